@@ -1,0 +1,1 @@
+scdoc = find_program('scdoc', native: true, required: false)

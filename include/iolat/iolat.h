@@ -1,0 +1,14 @@
+/*
+ * iolat: storage latency as histograms.
+ *
+ * The library never prints or exits. A failure is -errno, or NULL from a constructor.
+ */
+#ifndef IOLAT_IOLAT_H
+#define IOLAT_IOLAT_H
+
+#include <iolat/clock.h>
+#include <iolat/hist.h>
+#include <iolat/layout.h>
+#include <iolat/table.h>
+
+#endif

@@ -1,0 +1,50 @@
+/* Bucket edges, and how layouts relate. */
+#include <iolat/layout.h>
+
+static bool is_power_of_two(int64_t value)
+{
+    return value > 0 && (value & (value - 1)) == 0;
+}
+
+bool iolat_layout_valid(iolat_layout layout)
+{
+    return layout.sub_bits >= 0 && layout.sub_bits <= IOLAT_MAX_SUB_BITS &&
+           is_power_of_two(layout.floor_ns) && is_power_of_two(layout.ceiling_ns) &&
+           layout.floor_ns < layout.ceiling_ns;
+}
+
+bool iolat_layout_equal(iolat_layout a, iolat_layout b)
+{
+    return a.sub_bits == b.sub_bits && a.floor_ns == b.floor_ns && a.ceiling_ns == b.ceiling_ns;
+}
+
+iolat_layout iolat_layout_common(iolat_layout a, iolat_layout b)
+{
+    return (iolat_layout){
+        .sub_bits = a.sub_bits < b.sub_bits ? a.sub_bits : b.sub_bits,
+        .floor_ns = a.floor_ns > b.floor_ns ? a.floor_ns : b.floor_ns,
+        .ceiling_ns = a.ceiling_ns < b.ceiling_ns ? a.ceiling_ns : b.ceiling_ns,
+    };
+}
+
+size_t iolat_layout_buckets(iolat_layout layout)
+{
+    return iolat_layout_index(layout, INT64_MAX) + 1;
+}
+
+int64_t iolat_layout_low_ns(iolat_layout layout, size_t index)
+{
+    if (index == 0)
+        return 0;
+    unsigned bits = (unsigned)layout.sub_bits;
+    size_t raw = index + iolat_private_log_linear((uint64_t)layout.floor_ns - 1, bits);
+    size_t exponent = raw >> bits ? (raw >> bits) - 1 : 0;
+    return (int64_t)((uint64_t)(raw - (exponent << bits)) << exponent);
+}
+
+int64_t iolat_layout_high_ns(iolat_layout layout, size_t index)
+{
+    if (index + 1 >= iolat_layout_buckets(layout))
+        return IOLAT_OPEN_END;
+    return iolat_layout_low_ns(layout, index + 1);
+}

@@ -1,0 +1,27 @@
+"""Fixtures for the tests of the built command. IOLAT_BUILD names the build directory."""
+
+import subprocess
+
+import pytest
+from support import BUILD, IOLAT, ROOT, Command
+
+pytest_plugins = ["slowfs"] if (ROOT / "tests/slowfs.py").exists() else []
+
+
+@pytest.fixture(scope="session")
+def build_dir():
+    return BUILD
+
+
+@pytest.fixture(scope="session")
+def iolat():
+    return Command(IOLAT)
+
+
+@pytest.fixture(scope="session")
+def data_file(tmp_path_factory):
+    """8 MiB of random data on the disk, for tests that only read."""
+    path = tmp_path_factory.mktemp("data") / "data"
+    dd = ["dd", "if=/dev/urandom", f"of={path}", "bs=1M", "count=8", "conv=fsync", "status=none"]
+    subprocess.run(dd, check=True)
+    return path

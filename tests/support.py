@@ -1,0 +1,103 @@
+"""What the tests and the benchmarks share: paths, running the command, and reasons to skip."""
+
+import json
+import os
+import shutil
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("IOLAT_BUILD", ROOT / "build")).resolve()
+IOLAT = BUILD / "tools/iolat/iolat"
+POSTGRES_BINS = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+
+
+class Command:
+    """A program, run in a UTF-8 locale. `wrap` is a command to run it under."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def start(self, *args, env=None, wrap=(), **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        return subprocess.Popen(
+            [str(word) for word in (*wrap, self.path, *args)],
+            env={**os.environ, "LC_ALL": "C.UTF-8", **(env or {})},
+            encoding="utf-8",
+            errors="surrogateescape",
+            **options,
+        )
+
+    def __call__(self, *args, status=0, input=None, timeout=120, **options):
+        """Runs to the end, and checks the exit status unless `status` is None."""
+        with self.start(*args, stdin=subprocess.PIPE, **options) as process:
+            try:
+                out, err = process.communicate(input, timeout)
+            finally:
+                process.kill()
+        assert status in (None, process.returncode), f"status {process.returncode}\n{out}\n{err}"
+        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+    def json(self, *args, **options):
+        return json.loads(self(*args, "--json", **options).stdout)
+
+
+def find(name):
+    """A program on PATH or in Debian's PostgreSQL folders, or None."""
+    folders = [os.environ["PATH"], "/usr/sbin", "/sbin", *map(str, POSTGRES_BINS)]
+    return shutil.which(name, path=os.pathsep.join(folders))
+
+
+def need(name):
+    """The path of a program; skips the test without it."""
+    return find(name) or pytest.skip(f"{name} is not installed")
+
+
+def need_root():
+    if os.geteuid() != 0:
+        pytest.skip("needs root")
+
+
+def series(result, **labels):
+    """The first series with these labels."""
+    return next(s for s in result["series"] if labels.items() <= s["labels"].items())
+
+
+def warning_codes(result):
+    return {warning["code"] for warning in result["warnings"]}
+
+
+def wait_until(condition, timeout=30):
+    """Polls until the condition returns something true, and returns that."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "timed out waiting"
+        time.sleep(0.02)
+    return value
+
+
+class Tmux:
+    def __init__(self, socket):
+        self.command = Command(need("tmux"))
+        self.socket = socket
+
+    def __call__(self, *args):
+        return self.command("-u", "-S", self.socket, *args).stdout
+
+    def screen(self):
+        return self("capture-pane", "-p")
+
+
+@contextmanager
+def terminal(folder, shell_command):
+    """Runs a shell command in an 80 by 24 tmux of its own, which stays open after it."""
+    tmux = Tmux(folder / "tmux")
+    tmux("-f/dev/null", "new-session", "-d", "-x80", "-y24", f"{shell_command}; sleep 600")
+    try:
+        yield tmux
+    finally:
+        tmux("kill-server")

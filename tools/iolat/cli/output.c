@@ -1,0 +1,62 @@
+#include "cli/output.h"
+
+#include "result/json_write.h"
+#include "util/file.h"
+#include "util/interrupt.h"
+#include "util/terminal.h"
+#include "view/text.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+void add_ranges_option(struct option_table *table, iolat_ranges *ranges)
+{
+    option_add(table, (struct cli_option){
+                          "ranges", "log2|pg|fine|ns",
+                          "histogram rows: doubling microseconds, the 16 of pg_stat_io_histogram, "
+                          "each doubling in four, or doubling nanoseconds",
+                          OPTION_CHOICE, .value = ranges});
+}
+
+void add_output_options(struct option_table *table, struct output *output)
+{
+    add_ranges_option(table, &output->ranges);
+    option_add(table, (struct cli_option){"json", NULL, "print the result as JSON", OPTION_FLAG,
+                                          .value = &output->json});
+    option_add(table, (struct cli_option){"output", "FILE", "save the result, as JSON", OPTION_TEXT,
+                                          &output->path, .letter = 'o'});
+}
+
+int output_check(const struct output *output, const char *target)
+{
+    struct stat saved;
+    struct stat measured;
+    if (!output->path)
+        return EXIT_DONE;
+    if (target && stat(output->path, &saved) == 0 && stat(target, &measured) == 0 &&
+        saved.st_dev == measured.st_dev && saved.st_ino == measured.st_ino)
+        return fail(EXIT_REFUSED, "cannot save to %s: it is the target itself", output->path);
+    return check_can_save(output->path);
+}
+
+static void write_result(FILE *out, const void *result)
+{
+    result_write_json(out, result);
+}
+
+int output_deliver(const struct output *output, const struct result *result, FILE *out, int verdict)
+{
+    int status = result->status == RESULT_FAILED ? EXIT_ERROR : verdict;
+    progress_clear();
+    if (output->json)
+        result_write_json(out, result);
+    else
+        print_result(out, result, output->ranges);
+    /* A reader that has seen enough, such as head, is no failure. */
+    if ((fflush(out) != 0 || ferror(out)) && errno != EPIPE)
+        status = fail(EXIT_ERROR, "cannot print the result: %s", strerror(errno));
+    if (output->path && save_file(output->path, write_result, result) != EXIT_DONE)
+        status = EXIT_ERROR;
+    return result->status == RESULT_INTERRUPTED ? EXIT_SIGNAL + interrupt_signal() : status;
+}

@@ -1,0 +1,32 @@
+/* Where a measuring command's result goes: --json, --output and --ranges. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include "cli/options.h"
+#include "result/result.h"
+
+#include <stdio.h>
+
+struct output {
+    const char *path;
+    bool json;
+    iolat_ranges ranges;
+};
+
+/* Adds --ranges alone. */
+void add_ranges_option(struct option_table *table, iolat_ranges *ranges);
+
+/* Adds --json, --output and --ranges. */
+void add_output_options(struct option_table *table, struct output *output);
+
+/* Refuses, before any work, an --output that cannot be written or that is the target (or NULL). */
+int output_check(const struct output *output, const char *target);
+
+/*
+ * Prints the result on out, and saves it. Returns the exit status: 128 + the signal after an
+ * interrupt, EXIT_ERROR for a failed run or a failed save, and otherwise verdict.
+ */
+int output_deliver(const struct output *output, const struct result *result, FILE *out,
+                   int verdict);
+
+#endif

@@ -1,0 +1,39 @@
+/* iolat: storage latency as histograms. This file picks the subcommand. */
+#include "cli/options.h"
+#include "cmd/commands.h"
+#include "util/terminal.h"
+
+#include <locale.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"read", cmd_read},     {"write", cmd_write},     {"mix", cmd_mix},       {"wal", cmd_wal},
+    {"clock", cmd_clock},   {"bench", cmd_bench},     {"record", cmd_record}, {"top", cmd_top},
+    {"report", cmd_report}, {"compare", cmd_compare},
+};
+
+int main(int argc, char **argv)
+{
+    /* The character set only: a decimal comma would break JSON, and change what options mean. */
+    setlocale(LC_CTYPE, "");
+
+    const char *word = argc > 1 ? argv[1] : ".";
+    const char *names[LENGTH(commands)];
+    for (size_t i = 0; i < LENGTH(commands); i++) {
+        names[i] = commands[i].name;
+        if (strcmp(word, names[i]) == 0)
+            return commands[i].run(argc - 1, argv + 1);
+    }
+
+    const char *closest = closest_name(word, names, LENGTH(names));
+    if (closest && word[0] != '-' && !strchr(word, '/') && access(word, F_OK) != 0) {
+        fail(EXIT_REFUSED, "'%s' is neither a command nor a file", word);
+        hint("did you mean 'iolat %s'?", closest);
+        return EXIT_REFUSED;
+    }
+    return cmd_survey(argc, argv);
+}

@@ -1,0 +1,11 @@
+/* A result as JSON. */
+#ifndef RESULT_JSON_WRITE_H
+#define RESULT_JSON_WRITE_H
+
+#include "result/result.h"
+
+#include <stdio.h>
+
+void result_write_json(FILE *out, const struct result *result);
+
+#endif

@@ -1,0 +1,4 @@
+if fs.exists('preload/meson.build')
+  subdir('preload')
+endif
+subdir('iolat')
