@@ -1,0 +1,21 @@
+/* What becomes of warnings and sections when results are merged. */
+#ifndef RESULT_MERGE_SECTIONS_H
+#define RESULT_MERGE_SECTIONS_H
+
+#include "result/select.h"
+
+/*
+ * Adds an input to a sum that holds some earlier ones. The first gives it everything. After that
+ * it keeps what is true of every input, the slowest operations of all, and one warning of each
+ * code.
+ */
+void merge_sections(struct result *sum, const struct result *input,
+                    const struct selection *selection, size_t earlier_inputs);
+
+/*
+ * The settings that two results both state and that make them unfit to compare or to add, as text
+ * to free, such as "cache (direct, warm)". NULL if there are none.
+ */
+char *method_differences(const struct result *a, const struct result *b);
+
+#endif
