@@ -13,9 +13,34 @@ struct span {
     int64_t max_ns;
 };
 
-static uint64_t count_at(const iolat_hist *hist, size_t index)
+_Static_assert((64 - IOLAT_MAX_SUB_BITS) << IOLAT_MAX_SUB_BITS < 1 << IOLAT_PRIVATE_SLOT_BITS,
+               "every slot fits in newest");
+
+/* A bucket's count, perhaps without the newest latency. */
+static uint64_t stored_at(const iolat_hist *hist, size_t index)
 {
     return IOLAT_LOAD(((const uint64_t *)(hist + 1))[index]);
+}
+
+static uint64_t count_at(const iolat_hist *hist, size_t index)
+{
+    uint64_t newest = __atomic_load_n(&hist->newest, __ATOMIC_ACQUIRE);
+    uint64_t stored = stored_at(hist, index);
+    return stored + (newest == (stored << IOLAT_PRIVATE_SLOT_BITS) + index + 1);
+}
+
+/* The one bucket of a span for which stored_at will not do; its end if there is none. */
+static size_t newest_in(const iolat_hist *hist, struct span span)
+{
+    size_t index = (size_t)(uint16_t)__atomic_load_n(&hist->newest, __ATOMIC_ACQUIRE) - 1;
+    return index >= span.first && index < span.end ? index : span.end;
+}
+
+/* The buckets, with the newest latency in them, for a writer to change. */
+static uint64_t *settled_counts(iolat_hist *hist)
+{
+    iolat_private_count_one(hist, 0);
+    return iolat_private_counts(hist);
 }
 
 static int64_t highest_value(iolat_layout layout, size_t index)
@@ -47,13 +72,29 @@ static struct span occupied(const iolat_hist *hist)
     return span;
 }
 
-static uint64_t count_in(const iolat_hist *hist, struct span span)
+static uint64_t stored_in(const iolat_hist *hist, size_t first, size_t end)
 {
     uint64_t count = 0;
 #pragma GCC unroll 8
-    for (size_t i = span.first; i < span.end; i++)
-        count += count_at(hist, i);
+    for (size_t i = first; i < end; i++)
+        count += stored_at(hist, i);
     return count;
+}
+
+static uint64_t count_in(const iolat_hist *hist, struct span span)
+{
+    size_t newest = newest_in(hist, span);
+    uint64_t count = stored_in(hist, span.first, newest);
+    if (newest < span.end)
+        count += count_at(hist, newest) + stored_in(hist, newest + 1, span.end);
+    return count;
+}
+
+static void add_stored(uint64_t *counts, const iolat_hist *src, size_t first, size_t end)
+{
+#pragma GCC unroll 4
+    for (size_t i = first; i < end; i++)
+        IOLAT_STORE(counts[i], counts[i] + stored_at(src, i));
 }
 
 static void set_extremes(iolat_hist *hist, int64_t min_ns, int64_t max_ns)
@@ -101,9 +142,10 @@ void iolat_hist_free(iolat_hist *hist)
 void iolat_hist_reset(iolat_hist *hist)
 {
     struct span span = occupied(hist);
+    uint64_t *counts = settled_counts(hist);
     set_extremes(hist, INT64_MAX, -1);
     for (size_t i = span.first; i < span.end; i++)
-        IOLAT_STORE(iolat_private_counts(hist)[i], 0);
+        IOLAT_STORE(counts[i], 0);
     IOLAT_STORE(hist->sum_ns, 0);
     IOLAT_STORE(hist->backward_steps, 0);
     IOLAT_STORE(hist->extremes_are_bounds, false);
@@ -122,7 +164,7 @@ void iolat_hist_record_many(iolat_hist *hist, int64_t latency_ns, uint64_t count
         total_ns = INT64_MAX;
     iolat_private_admit(hist, latency_ns);
     iolat_private_add_to_sum(hist, total_ns);
-    uint64_t *cell = iolat_private_counts(hist) + iolat_layout_index(hist->layout, latency_ns);
+    uint64_t *cell = settled_counts(hist) + iolat_layout_index(hist->layout, latency_ns);
     IOLAT_STORE(*cell, *cell + count);
 }
 
@@ -164,11 +206,13 @@ int iolat_hist_merge(iolat_hist *dst, const iolat_hist *src)
     if (IOLAT_LOAD(src->extremes_are_bounds))
         IOLAT_STORE(dst->extremes_are_bounds, true);
 
-    uint64_t *counts = iolat_private_counts(dst);
+    uint64_t *counts = settled_counts(dst);
     if (iolat_layout_equal(from, into)) {
-#pragma GCC unroll 4
-        for (size_t i = span.first; i < span.end; i++)
-            IOLAT_STORE(counts[i], counts[i] + count_at(src, i));
+        size_t newest = newest_in(src, span);
+        add_stored(counts, src, span.first, newest);
+        if (newest < span.end)
+            IOLAT_STORE(counts[newest], counts[newest] + count_at(src, newest));
+        add_stored(counts, src, newest + 1, span.end);
         return 0;
     }
     for (size_t i = span.first; i < span.end; i++) {
@@ -185,7 +229,7 @@ int iolat_hist_subtract(iolat_hist *hist, const iolat_hist *earlier)
 {
     if (!iolat_layout_equal(hist->layout, earlier->layout))
         return -EINVAL;
-    uint64_t *counts = iolat_private_counts(hist);
+    uint64_t *counts = settled_counts(hist);
     struct span gone = occupied(earlier);
     for (size_t i = gone.first; i < gone.end; i++)
         if (counts[i] < count_at(earlier, i))
@@ -289,8 +333,15 @@ int iolat_hist_percentile(const iolat_hist *hist, double percent, int64_t *ns)
 
     uint64_t rank = rank_of(percent, count);
     size_t index = span.first;
-    for (uint64_t seen = count_at(hist, index); seen < rank && index + 1 < span.end;)
-        seen += count_at(hist, ++index);
+    uint64_t seen = 0;
+    for (size_t stride = 64; stride; stride /= 8) {
+        for (; index + stride < span.end; index += stride) {
+            uint64_t more = count_in(hist, (struct span){.first = index, .end = index + stride});
+            if (seen + more >= rank)
+                break;
+            seen += more;
+        }
+    }
     *ns = clamp(highest_value(hist->layout, index), span.min_ns, span.max_ns);
     return 0;
 }

@@ -99,6 +99,10 @@ IOLAT_INLINE int64_t iolat_clock_between_ns(iolat_clock clock, iolat_time start,
     int64_t ticks = (int64_t)((uint64_t)end.ticks - (uint64_t)start.ticks);
     if (IOLAT_UNLIKELY(clock.scale <= 0))
         return ticks;
+    /* Up to 2.1 s, the product fits in 64 bits, and comes in half the time. */
+    int64_t scaled;
+    if (IOLAT_LIKELY(!__builtin_mul_overflow(ticks, clock.scale, &scaled)))
+        return scaled >> IOLAT_CLOCK_SHIFT;
     return (int64_t)(((iolat_private_int128)ticks * clock.scale) >> IOLAT_CLOCK_SHIFT);
 }
 

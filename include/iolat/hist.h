@@ -16,12 +16,14 @@ typedef struct iolat_hist {
     /* Latencies in this window need no check: precise layout, and no new minimum or maximum. */
     uint64_t window_low_ns;
     uint64_t window_width_ns;
+    uint64_t newest; /* see iolat_private_count_one */
     int64_t sum_ns;
     int64_t min_ns; /* above max_ns while empty */
     int64_t max_ns;
     uint64_t backward_steps;
     uint64_t extremes_are_bounds;
     iolat_layout layout;
+    uint64_t spare_slot; /* slot 0, which takes the increment when there is no newest latency */
 } iolat_hist;
 
 typedef struct iolat_summary {
@@ -51,6 +53,25 @@ IOLAT_API void iolat_hist_reset(iolat_hist *hist);
 IOLAT_PRIVATE uint64_t *iolat_private_counts(iolat_hist *hist)
 {
     return (uint64_t *)(hist + 1);
+}
+
+enum {
+    IOLAT_PRIVATE_SLOT_BITS = 16 /* a bucket's slot is its index + 1 */
+};
+
+/*
+ * Where speculative store bypass is off, as in many virtual machines, a store whose address hangs
+ * on the clock just read stalls every later load, for some 6 ns. So each bucket is incremented one
+ * call late. Meanwhile `newest` names its slot and its count, and readers add one for as long as
+ * the slot still has that count: the latency is visible at once, and never twice.
+ */
+IOLAT_PRIVATE void iolat_private_count_one(iolat_hist *hist, size_t slot)
+{
+    uint64_t *slots = iolat_private_counts(hist) - 1;
+    uint64_t *owed = slots + (uint16_t)hist->newest;
+    IOLAT_STORE(*owed, *owed + 1);
+    __atomic_store_n(&hist->newest, (slots[slot] << IOLAT_PRIVATE_SLOT_BITS) + slot,
+                     __ATOMIC_RELEASE);
 }
 
 /* Widens the extremes and the window to hold ns, and returns the value to count. */
@@ -93,8 +114,7 @@ IOLAT_INLINE void iolat_hist_record(iolat_hist *hist, int64_t latency_ns)
         index = iolat_layout_index(hist->layout, latency_ns);
     }
     iolat_private_add_to_sum(hist, latency_ns);
-    uint64_t *count = iolat_private_counts(hist) + index;
-    IOLAT_STORE(*count, *count + 1);
+    iolat_private_count_one(hist, index + 1);
 }
 
 /* Adds one latency count times. The caller keeps the total count within INT64_MAX. */
