@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char *read_line_starting(const char *path, const char *start)
+char *read_line_starting(const char *path, const char *start)
 {
     FILE *in = fopen(path, "re");
     if (!in)
@@ -51,6 +51,14 @@ char *read_field(const char *path, const char *key)
     char *value = colon ? format("%s", colon + 1 + strspn(colon + 1, " \t")) : NULL;
     free(line);
     return value;
+}
+
+int64_t read_number(const char *path, const char *key)
+{
+    char *field = read_field(path, key);
+    int64_t number = field ? strtoll(field, NULL, 10) : -1;
+    free(field);
+    return number;
 }
 
 /* Where a save goes. */

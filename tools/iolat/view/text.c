@@ -43,7 +43,12 @@ static void print_heading(FILE *out, const struct series *series)
     struct line line = line_begin(out, 0);
     size_t index;
     json_t *part;
-    line_add_labels(&line, series->labels);
+    /* A description says more than the name of the part. */
+    json_t *labels = must(json_copy(series->labels));
+    if (json_array_size(series->description))
+        json_object_del(labels, "part");
+    line_add_labels(&line, labels);
+    json_decref(labels);
     json_array_foreach(series->description, index, part)
         if (json_is_string(part))
             line_add(&line, "%s", json_string_value(part));

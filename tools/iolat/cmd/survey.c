@@ -1,0 +1,77 @@
+#include "cmd/commands.h"
+
+#include "workload/engine.h"
+#include "workload/session.h"
+
+enum {
+    QUEUE_DEPTH = 32
+};
+
+static const struct command_help help = {
+    .name = "iolat",
+    .operands = "[TARGET]",
+    .about = "Show storage latency as histograms. With no command, survey TARGET (default .):\n"
+             "pread, write + fdatasync, and io_uring reads, for 3 s each. In a directory that\n"
+             "uses a temporary file. A file or block device is only read.\n"
+             "\n"
+             "Commands, each with its own --help:\n"
+             "  read, write, mix TARGET   one workload\n"
+             "  wal DIR                   is this disk fit for a database's log?\n"
+             "  clock                     is this machine's clock cheap and trustworthy?\n"
+             "  bench buckets|overhead    what a histogram costs a hot path\n"
+             "  record -- COMMAND...      histograms of an unmodified program\n"
+             "  top REGISTRY              watch a running program\n"
+             "  report INPUT...           show, merge or convert results\n"
+             "  compare A B               before and after\n",
+    .examples = "  iolat                                 the disk under this directory\n"
+                "  iolat /var/lib/postgresql --output before.json\n"
+                "  sudo iolat /dev/sdb --duration 1\n",
+    .max_operands = 1,
+};
+
+static bool run_commits(struct session *session, struct workload commits)
+{
+    commits.part = "commit";
+    commits.reads = false;
+    commits.writes = true;
+    commits.sync = SYNC_FDATASYNC;
+    return session_run(session, &commits);
+}
+
+static void run_queued_reads(struct session *session, struct workload reads)
+{
+    const struct series *single = session_series(session, reads.part, OP_READ);
+    int64_t median_ns = max64(1, hist_percentile(single->hist, 50));
+    reads.part = "io_uring";
+    reads.engine = ENGINE_URING;
+    /* A slow disk may serve the queue one read at a time, and must drain it within a second. */
+    reads.depth = max64(1, min64(QUEUE_DEPTH, SECOND / median_ns));
+    const char *obstacle = uring_obstacle(reads.depth);
+    if (obstacle)
+        result_warn(session->result, "io_uring-skipped", "io_uring was skipped: %s.", obstacle);
+    else
+        session_run(session, &reads);
+}
+
+int cmd_survey(int argc, char **argv)
+{
+    struct session session = {0};
+    struct option_table options = {0};
+    struct workload reads = workload_defaults();
+    reads.part = "pread";
+    reads.reads = true;
+    reads.patience_ns = 10 * SECOND;
+    add_workload_options(&options, &reads, "block-size size cache");
+    add_output_options(&options, &session.output);
+    struct operands operands = parse_options(argc, argv, &help, &options);
+
+    int status = workload_settle(&reads, 3 * SECOND);
+    if (!status)
+        status = session_open(&session, "survey", operands.count ? operands.items[0] : ".", &reads);
+    if (status)
+        return status;
+    if (session_run(&session, &reads) &&
+        (session.target.kind != TARGET_DIRECTORY || run_commits(&session, reads)))
+        run_queued_reads(&session, reads);
+    return session_close(&session, EXIT_DONE);
+}

@@ -1,0 +1,29 @@
+/* Memory for I/O, and data that storage can neither compress nor deduplicate. */
+#ifndef WORKLOAD_BUFFER_H
+#define WORKLOAD_BUFFER_H
+
+#include "util/base.h"
+
+struct buffer {
+    char *bytes; /* aligned for O_DIRECT, and faulted in */
+    int64_t size;
+    uint64_t keys;
+};
+
+/* Rounds up to whole pages, so that blocks can follow each other in a buffer. */
+int64_t whole_pages(int64_t bytes);
+
+/* Zeroed memory, to free, that shares no cache line with what another thread writes. */
+void *own_cache_lines(size_t size);
+
+/* A buffer of random bytes, which differ from run to run whatever the seed. */
+struct buffer buffer_new(int64_t size);
+void buffer_free(struct buffer *buffer);
+
+/*
+ * Turns some pages of the buffer into data never written before, by an XOR with a new 64-bit key.
+ * That runs at the speed of memcpy, and leaves no repeated string for a compressor to find.
+ */
+void buffer_refresh(struct buffer *buffer, char *pages, int64_t bytes);
+
+#endif

@@ -1,0 +1,248 @@
+#include "workload/target.h"
+
+#include "util/terminal.h"
+#include "util/units.h"
+#include "workload/buffer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#define DEFAULT_SIZE_IN_MEMORY (256 * MIB)
+#define LEAST_DEFAULT_SIZE (128 * KIB)
+
+static int refuse(const struct target *target, const char *cause, const char *way_out)
+{
+    fail(EXIT_REFUSED, "cannot use %s: %s", target->path, cause);
+    if (way_out)
+        hint("%s", way_out);
+    return EXIT_REFUSED;
+}
+
+/* A file with no name leaves nothing behind, however the process ends. */
+static int open_nameless(const char *directory, int flags)
+{
+    int fd = open(directory, flags | O_TMPFILE | O_EXCL, 0600);
+    if (fd >= 0 || (errno != EOPNOTSUPP && errno != EISDIR))
+        return fd;
+    char *path = format("%s/.iolat-XXXXXX", directory);
+    fd = mkostemp(path, flags & ~O_ACCMODE);
+    if (fd >= 0)
+        unlink(path);
+    free(path);
+    return fd;
+}
+
+static int open_existing(struct target *target, const struct workload *workload,
+                         const struct stat *info, int flags)
+{
+    const char *use_directory = "give a directory, and iolat makes a temporary file in it";
+    if (!S_ISREG(info->st_mode) && !S_ISBLK(info->st_mode))
+        return refuse(target,
+                      S_ISFIFO(info->st_mode)
+                          ? "it is a FIFO, which has no blocks to time"
+                          : "it is not a directory, regular file or block device",
+                      NULL);
+    target->kind = S_ISBLK(info->st_mode) ? TARGET_DEVICE : TARGET_FILE;
+    if (target->kind == TARGET_FILE && info->st_size == 0)
+        return refuse(target, "it is empty", use_directory);
+    if (workload->writes && !workload->overwrite)
+        return refuse(target, "writing would destroy the data that it holds",
+                      "give a directory to use a temporary file, or pass --overwrite to destroy "
+                      "its contents");
+    if (workload->writes && backs_loop_device(info))
+        return refuse(target, "it is in use by a loop device", use_directory);
+
+    /* On a block device, O_EXCL fails if anything has mounted or claimed it, or a partition of it.
+     */
+    if (workload->writes)
+        flags |= O_RDWR | (target->kind == TARGET_DEVICE ? O_EXCL : 0);
+    target->fd = open(target->path, flags);
+    if (target->fd < 0 && errno == EBUSY)
+        return refuse(target, "it is mounted or in use", use_directory);
+    return target->fd < 0 ? refuse(target, strerror(errno), NULL) : EXIT_DONE;
+}
+
+static int open_path(struct target *target, const struct workload *workload)
+{
+    int flags = O_CLOEXEC | (workload->sync == SYNC_DSYNC ? O_DSYNC : 0) |
+                (workload->sync == SYNC_OSYNC ? O_SYNC : 0);
+    struct stat info;
+    if (stat(target->path, &info) != 0)
+        return refuse(target, strerror(errno), NULL);
+    if (!S_ISDIR(info.st_mode))
+        return open_existing(target, workload, &info, flags);
+    target->fd = open_nameless(target->path, flags | O_RDWR);
+    if (target->fd >= 0)
+        return EXIT_DONE;
+    fail(EXIT_REFUSED, "cannot make a temporary file in %s: %s", target->path, strerror(errno));
+    hint("give a directory that you can write to, or a file to read");
+    return EXIT_REFUSED;
+}
+
+static bool set_flag(int fd, int flag, bool on)
+{
+    int flags = fcntl(fd, F_GETFL);
+    return fcntl(fd, F_SETFL, on ? flags | flag : flags & ~flag) == 0;
+}
+
+bool target_set_direct(const struct target *target, bool direct)
+{
+    return set_flag(target->fd, O_DIRECT, direct);
+}
+
+static int check_direct(const struct target *target, const struct workload *workload)
+{
+    if (!target_set_direct(target, true) && !target->storage.in_memory)
+        return refuse(target, "its file system rejects O_DIRECT",
+                      "pass --cache cold to reach the device through the page cache");
+    if (workload->block_size % target->storage.alignment == 0)
+        return EXIT_DONE;
+    fail(EXIT_REFUSED,
+         "cannot use blocks of %" PRId64
+         " bytes on %s: direct I/O there needs an alignment of %" PRId64 " bytes",
+         workload->block_size, target->path, target->storage.alignment);
+    hint("make --block-size a multiple of that, or pass --cache cold");
+    return EXIT_REFUSED;
+}
+
+static int64_t free_space(const struct target *target)
+{
+    struct statvfs system;
+    struct rlimit file_size;
+    int64_t bytes = INT64_MAX;
+    /* ramfs and some FUSE file systems report no size at all. */
+    if (fstatvfs(target->fd, &system) == 0 && system.f_blocks)
+        bytes = (int64_t)(system.f_bavail * system.f_frsize);
+    if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur < (rlim_t)bytes)
+        bytes = (int64_t)file_size.rlim_cur;
+    return target->storage.in_memory ? min64(bytes, available_memory() / 2) : bytes;
+}
+
+/* Sizes a file that has yet to be filled, and that may not grow past most_bytes. */
+static int size_blank(struct target *target, const struct workload *workload, int64_t most_bytes)
+{
+    int64_t room = free_space(target);
+    target->blank = true;
+    target->size = target->least_size = workload->size;
+    if (!workload->size) {
+        bool cached = target->storage.in_memory || workload->cache == CACHE_WARM;
+        int64_t wanted = workload->ideal_size;
+        if (cached)
+            wanted = min64(wanted, min64(DEFAULT_SIZE_IN_MEMORY, available_memory() / 4));
+        int64_t needed = whole_pages(target->extents.stride * workload->jobs);
+        target->size = target->least_size = min64(max64(needed, LEAST_DEFAULT_SIZE), most_bytes);
+        while (target->size * 2 <= min64(min64(wanted, room / 4), most_bytes))
+            target->size *= 2;
+    }
+    if (target->size <= room - min64(room / 20, GIB))
+        return EXIT_DONE;
+    fail(EXIT_REFUSED, "not enough free space in %s: %s would fill the %s that is left",
+         target->path, size_words(target->size).text, size_words(room).text);
+    hint("free some space, or pass a smaller --size");
+    return EXIT_REFUSED;
+}
+
+static int size_existing(struct target *target, const struct workload *workload)
+{
+    int64_t length = lseek(target->fd, 0, SEEK_END);
+    if (length <= 0)
+        return refuse(target, length ? strerror(errno) : "it is empty", NULL);
+    if (max64(workload->size, workload->block_size) > length)
+        return fail(EXIT_REFUSED, "--%s %s is larger than %s, which holds %s",
+                    workload->size ? "size" : "block-size",
+                    size_words(max64(workload->size, workload->block_size)).text, target->path,
+                    size_words(length).text);
+    target->size = workload->size ? workload->size : length;
+    if (!workload->size && workload->cache == CACHE_WARM)
+        target->size = min64(length, available_memory() / 2);
+
+    if (target->kind == TARGET_DEVICE)
+        extents_add(&target->extents, 0, target->size);
+    else
+        extents_map(&target->extents, target->fd, target->size);
+    if (target->extents.blocks)
+        return EXIT_DONE;
+    if (workload->writes)
+        return size_blank(target, workload, length);
+    return refuse(target,
+                  "it has no data: its blocks are holes or unwritten extents, which the "
+                  "kernel answers without the device",
+                  "give a directory, and iolat prepares a file of its own");
+}
+
+static int check_cache(const struct target *target, const struct workload *workload)
+{
+    int64_t blocks = target->blank
+                         ? (target->least_size - workload->block_size) / target->extents.stride + 1
+                         : target->extents.blocks;
+    if (workload->cache == CACHE_COLD && blocks < workload->jobs)
+        return refuse(target, "it has fewer blocks than there are jobs to keep them cold", NULL);
+    if (workload->cache == CACHE_WARM && target->size > available_memory())
+        return refuse(target, "the working set is too large to stay in memory",
+                      "pass a smaller --size, or another --cache");
+    return EXIT_DONE;
+}
+
+int target_open(struct target *target, const char *path, const struct workload *workload)
+{
+    /* Two random blocks in one page would warm each other. */
+    bool apart = workload->cache == CACHE_COLD && workload->pattern == PATTERN_RANDOM;
+    *target = (struct target){
+        .path = path,
+        .fd = -1,
+        .extents.block_size = workload->block_size,
+        .extents.stride = apart ? whole_pages(workload->block_size) : workload->block_size,
+    };
+    int status = open_path(target, workload);
+    if (!status) {
+        /* Only the owner may. */
+        set_flag(target->fd, O_NOATIME, true);
+        target->storage = storage_inspect(target->fd);
+        status = target->kind == TARGET_DIRECTORY ? size_blank(target, workload, INT64_MAX)
+                                                  : size_existing(target, workload);
+    }
+    if (!status)
+        status = workload->cache == CACHE_DIRECT ? check_direct(target, workload)
+                                                 : check_cache(target, workload);
+    if (status)
+        target_close(target);
+    return status;
+}
+
+void target_close(struct target *target)
+{
+    if (target->fd >= 0)
+        close(target->fd);
+    target->fd = -1;
+    json_decref(target->storage.facts);
+    target->storage.facts = NULL;
+    extents_clear(&target->extents);
+}
+
+json_t *target_json(const struct target *target)
+{
+    static const char *const kinds[] = {"directory", "file", "device"};
+    char *absolute = realpath(target->path, NULL);
+    json_t *json =
+        must(json_pack("{so ss sI sI}", "path", json_text(absolute ? absolute : target->path),
+                       "kind", kinds[target->kind], "size", (json_int_t)target->size, "alignment",
+                       (json_int_t)target->storage.alignment));
+    json_object_update(json, target->storage.facts);
+    free(absolute);
+    return json;
+}
+
+void target_describe(const struct target *target, json_t *phrases)
+{
+    const char *system = get_text(target->storage.facts, "file_system");
+    const char *device = get_text(target->storage.facts, "device");
+    json_array_append_new(phrases, json_sprintf("%s%s%s%s%s", size_words(target->size).text,
+                                                system[0] || device[0] ? " of " : "", system,
+                                                system[0] && device[0] ? " on " : "", device));
+}

@@ -1,0 +1,40 @@
+/* The file or device that a workload runs on, and every reason to refuse one. */
+#ifndef WORKLOAD_TARGET_H
+#define WORKLOAD_TARGET_H
+
+#include "workload/extents.h"
+#include "workload/storage.h"
+#include "workload/workload.h"
+
+enum target_kind {
+    TARGET_DIRECTORY,
+    TARGET_FILE,
+    TARGET_DEVICE
+};
+
+struct target {
+    const char *path;
+    enum target_kind kind;
+    int fd; /* in a directory, a file with no name */
+    struct storage storage;
+    int64_t size;       /* the working set is the first size bytes */
+    int64_t least_size; /* preparing may stop here, to save time */
+    bool blank;         /* it must be filled before use */
+    struct extents extents;
+};
+
+/* Opens and checks a target, and changes nothing in it. A refusal is printed: EXIT_REFUSED. */
+int target_open(struct target *target, const char *path, const struct workload *workload);
+
+void target_close(struct target *target);
+
+/* Turns O_DIRECT on or off. False if the file system rejects it. */
+bool target_set_direct(const struct target *target, bool direct);
+
+/* The result's "target" section. */
+json_t *target_json(const struct target *target);
+
+/* Appends the phrase for a series' heading, such as "1 GiB of ext4 on loop0". */
+void target_describe(const struct target *target, json_t *phrases);
+
+#endif

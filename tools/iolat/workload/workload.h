@@ -1,0 +1,102 @@
+/* What to do to a target: the settings of one run. */
+#ifndef WORKLOAD_WORKLOAD_H
+#define WORKLOAD_WORKLOAD_H
+
+#include "cli/options.h"
+#include "result/result.h"
+
+enum engine_kind {
+    ENGINE_SYNC,
+    ENGINE_URING
+};
+enum pattern {
+    PATTERN_RANDOM,
+    PATTERN_SEQUENTIAL
+};
+enum cache_mode {
+    CACHE_DIRECT,
+    CACHE_WARM,
+    CACHE_COLD
+};
+enum sync_method {
+    SYNC_NONE,
+    SYNC_FSYNC,
+    SYNC_FDATASYNC,
+    SYNC_DSYNC,
+    SYNC_OSYNC
+};
+
+#define ENGINE_NAMES "sync|io_uring"
+#define PATTERN_NAMES "random|sequential"
+#define CACHE_NAMES "direct|warm|cold"
+#define SYNC_NAMES "none|fsync|fdatasync|dsync|osync"
+
+/* In the order of a result's series. A commit is a write together with its sync. */
+enum op_type {
+    OP_READ,
+    OP_WRITE,
+    OP_SYNC,
+    OP_COMMIT,
+    OP_TYPES
+};
+
+struct workload {
+    const char *part;   /* names the run, where a result holds several */
+    const char *preset; /* names the database that it imitates */
+    enum engine_kind engine;
+    enum pattern pattern;
+    enum cache_mode cache;
+    enum sync_method sync;
+    bool reads;
+    bool writes;
+    double read_percent; /* where it does both */
+    bool appends;        /* to a fallocated file, which is emptied whenever it is full */
+    bool overwrite;
+    int64_t depth;
+    int64_t jobs;
+    int64_t block_size;
+    int64_t size;       /* 0: the target chooses */
+    int64_t ideal_size; /* of a temporary file, if time and space allow */
+    int64_t seed;
+
+    int64_t duration_ns;
+    int64_t count; /* 0: no limit */
+    int64_t warmup_ns;
+    double rate;         /* 0: as fast as the target goes */
+    int64_t interval_ns; /* of printed lines; 0 prints none */
+    int64_t stall_ns;    /* an operation this old is reported as stuck */
+    int64_t patience_ns; /* how long past the end of the run to wait for it */
+    int64_t hopeless_ns; /* if not 0, stop as soon as commits are clearly slower than this */
+};
+
+/* Random 4 KiB direct I/O by one synchronous job, in no direction yet, with a fresh seed. */
+struct workload workload_defaults(void);
+
+/* Adds the options whose names are in a list such as "engine depth", and those of every run. */
+void add_workload_options(struct option_table *table, struct workload *workload, const char *names);
+
+/* After parsing: fills in the limits, and refuses options that conflict. */
+int workload_settle(struct workload *workload, int64_t default_duration_ns);
+
+/* Whether each write is followed by a call of fsync or fdatasync. */
+static inline bool workload_syncs_apart(const struct workload *workload)
+{
+    return workload->sync == SYNC_FSYNC || workload->sync == SYNC_FDATASYNC;
+}
+
+/* Whether the run has a series of this type. */
+bool workload_has(const struct workload *workload, enum op_type type);
+
+/* The io_type labels. fdatasync counts as fsync, as in pg_stat_io. */
+extern const char *const op_names[OP_TYPES];
+
+/* What is needed to repeat the run on a working set of size bytes. */
+json_t *workload_json(const struct workload *workload, int64_t size);
+
+/* Appends the phrases of a series' heading. */
+void workload_describe(const struct workload *workload, enum op_type type, json_t *phrases);
+
+/* The memory that the kernel can hand out without swapping. */
+int64_t available_memory(void);
+
+#endif
