@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-static void write_value(FILE *out, const json_t *value)
+void write_json_value(FILE *out, const json_t *value)
 {
     json_dumpf(value, out, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
 }
@@ -15,10 +15,20 @@ static void write_member(FILE *out, const char *separator, const char *name, con
 {
     json_t *key = json_text(name);
     fputs(separator, out);
-    write_value(out, key);
+    write_json_value(out, key);
     fputs(": ", out);
-    write_value(out, value);
+    write_json_value(out, value);
     json_decref(key);
+}
+
+/* In a live snapshot the sum can be one operation ahead of the buckets, or behind them. */
+static int64_t possible_sum_ns(const iolat_summary *summary)
+{
+    __int128 least_ns = (__int128)summary->count * summary->min_ns;
+    __int128 most_ns = (__int128)summary->count * summary->max_ns;
+    if (summary->sum_ns < least_ns)
+        return least_ns > INT64_MAX ? INT64_MAX : (int64_t)least_ns;
+    return summary->sum_ns > most_ns ? (int64_t)most_ns : summary->sum_ns;
 }
 
 static void write_summary(FILE *out, const iolat_summary *summary, uint64_t errors,
@@ -27,11 +37,11 @@ static void write_summary(FILE *out, const iolat_summary *summary, uint64_t erro
     fprintf(out,
             "\"count\": %" PRIu64 ", \"errors\": %" PRIu64 ", \"elapsed_ns\": %" PRId64
             ", \"sum_ns\": %" PRId64,
-            summary->count, errors, elapsed_ns, summary->sum_ns);
+            summary->count, errors, elapsed_ns, possible_sum_ns(summary));
     if (summary->count)
         fprintf(out, ", \"min_ns\": %" PRId64 ", \"max_ns\": %" PRId64, summary->min_ns,
                 summary->max_ns);
-    if (summary->sum_saturated)
+    if (possible_sum_ns(summary) == INT64_MAX)
         fputs(", \"sum_saturated\": true", out);
     if (summary->extremes_are_bounds)
         fputs(", \"extremes_are_bounds\": true", out);

@@ -8,4 +8,7 @@
 
 void result_write_json(FILE *out, const struct result *result);
 
+/* Any value, on one line and in ASCII. */
+void write_json_value(FILE *out, const json_t *value);
+
 #endif

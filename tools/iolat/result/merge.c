@@ -12,6 +12,7 @@ struct merger {
     json_t *places;              /* each group's index in sum, by its labels as text */
     struct timeline **timelines; /* one for each series of sum */
     size_t timeline_room;
+    json_t *labels_seen;
     bool folded;
     iolat_layout coarsest;
 };
@@ -21,7 +22,8 @@ static const char too_many[] = "the total would pass 2^63";
 struct merger *merger_new(const struct selection *selection)
 {
     struct merger *merger = must(malloc(sizeof *merger));
-    *merger = (struct merger){selection, result_new(), .places = must(json_object())};
+    *merger = (struct merger){selection, result_new(), .places = must(json_object()),
+                              .labels_seen = must(json_object())};
     return merger;
 }
 
@@ -114,6 +116,38 @@ static const char *add_series(struct merger *merger, struct series *group,
     return NULL;
 }
 
+static void note_label(json_t *seen, const char *name, const char *value)
+{
+    enum {
+        EXAMPLES = 8
+    };
+    if (!json_object_get(seen, name))
+        json_object_set_new(seen, name, json_object());
+    json_t *values = json_object_get(seen, name);
+    if (json_object_size(values) < EXAMPLES)
+        json_object_set_new(values, value, json_true());
+}
+
+static void note_labels(json_t *seen, const struct series *series, const char *host)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach(series->labels, name, value)
+        note_label(seen, name, json_string_value(value));
+    if (host[0])
+        note_label(seen, "host", host);
+}
+
+const json_t *merger_labels_seen(const struct merger *merger)
+{
+    return merger->labels_seen;
+}
+
+bool merger_is_empty(const struct merger *merger)
+{
+    return merger->sum->series_count == 0;
+}
+
 const char *merger_add(struct merger *merger, const struct result *input)
 {
     struct result *sum = merger->sum;
@@ -121,6 +155,7 @@ const char *merger_add(struct merger *merger, const struct result *input)
     size_t admitted = 0;
     for (size_t i = 0; i < input->series_count; i++) {
         const struct series *series = input->series[i];
+        note_labels(merger->labels_seen, series, host);
         if (!selection_admits(merger->selection, series->labels, host))
             continue;
         size_t place = find_group(merger, series, host);
@@ -154,6 +189,7 @@ struct result *merger_finish(struct merger *merger)
                     "Counts are exact; percentiles are within %.3g%%.",
                     100.0 / (double)(1 << merger->coarsest.sub_bits));
     json_decref(merger->places);
+    json_decref(merger->labels_seen);
     free(merger->timelines);
     free(merger);
     return sum;

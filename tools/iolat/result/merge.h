@@ -18,6 +18,15 @@ struct merger *merger_new(const struct selection *selection);
  */
 const char *merger_add(struct merger *merger, const struct result *input);
 
+/*
+ * What the inputs so far had to select from: by label name, host included, an object whose keys are
+ * some of its values. The merger keeps it.
+ */
+const json_t *merger_labels_seen(const struct merger *merger);
+
+/* Whether the filters have let no series through. */
+bool merger_is_empty(const struct merger *merger);
+
 /* Frees the merger, and returns the sum. */
 struct result *merger_finish(struct merger *merger);
 

@@ -1,0 +1,19 @@
+/* What a fio job's options say about its workload. */
+#ifndef FORMATS_FIO_OPTIONS_H
+#define FORMATS_FIO_OPTIONS_H
+
+#include "result/result.h"
+
+/* The job's options over the global ones, without its name, as a new object. */
+json_t *fio_options(const json_t *document, const json_t *job);
+
+/* The options in the terms of the "workload" section, as a new object. */
+json_t *fio_workload(const json_t *options);
+
+/* The io_type of the job's syncs. */
+const char *fio_sync_type(const json_t *options);
+
+/* Appends the parts of a heading. */
+void fio_describe(const json_t *options, json_t *description);
+
+#endif

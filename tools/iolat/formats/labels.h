@@ -1,0 +1,21 @@
+/* Labels in formats that have columns, or no escape for control characters. */
+#ifndef FORMATS_LABELS_H
+#define FORMATS_LABELS_H
+
+#include "result/result.h"
+
+enum {
+    STANDARD_LABELS = 4
+};
+
+/*
+ * A new object that maps label names to distinct ones in snake_case, none of them in reserved,
+ * which ends with NULL. It has pg_stat_io's four first, and then the result's in order of
+ * appearance.
+ */
+json_t *label_identifiers(const struct result *result, const char *const *reserved);
+
+/* A copy to free of UTF-8 text, with \xNN for each byte of a control character but line feed. */
+char *without_controls(const char *text);
+
+#endif
