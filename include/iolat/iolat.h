@@ -9,6 +9,9 @@
 #include <iolat/clock.h>
 #include <iolat/hist.h>
 #include <iolat/layout.h>
+#include <iolat/record.h>
+#include <iolat/registry.h>
+#include <iolat/snapshot.h>
 #include <iolat/table.h>
 
 #endif
