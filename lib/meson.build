@@ -1,5 +1,18 @@
 symbol_map = meson.current_source_dir() / 'iolat.map'
 lib_sources = files('clock.c', 'hist.c', 'layout.c', 'rows.c', 'table.c', 'twins.c')
+lib_sources += files(
+  'registry.c',
+  'registry_async.c',
+  'registry_cell.c',
+  'registry_file.c',
+  'registry_list.c',
+  'registry_reset.c',
+  'registry_series.c',
+  'registry_slot.c',
+  'registry_snapshot.c',
+  'registry_tally.c',
+  'registry_writer.c',
+)
 
 libiolat = both_libraries(
   'iolat',
@@ -8,7 +21,8 @@ libiolat = both_libraries(
   dependencies: threads,
   gnu_symbol_visibility: 'hidden',
   c_args: ['-fno-plt', '-fno-semantic-interposition'],
-  link_args: '-Wl,--version-script=' + symbol_map,
+  # nodelete: a thread that has recorded calls into the library as it ends, even after dlclose.
+  link_args: ['-Wl,--version-script=' + symbol_map, '-Wl,-z,nodelete'],
   link_depends: symbol_map,
   version: meson.project_version(),
   soversion: 0,

@@ -21,6 +21,7 @@ void iolat_async_begin(iolat_registry *registry, int series, iolat_async *async)
     writer *self = async->op.writer;
     if (!self)
         return;
+    async->forks = self->forks;
     async->older = self->newest;
     self->newest = async;
     if (async->older) {
@@ -32,10 +33,15 @@ void iolat_async_begin(iolat_registry *registry, int series, iolat_async *async)
     }
 }
 
+static bool is_in_flight(const iolat_async *async)
+{
+    return async->op.writer && async->forks == async->op.writer->forks;
+}
+
 void iolat_async_cancel(iolat_async *async)
 {
     writer *self = async->op.writer;
-    if (!self)
+    if (!is_in_flight(async))
         return;
     async->op.writer = NULL;
     *(async->older ? &async->older->newer : &self->oldest) = async->newer;
@@ -49,7 +55,7 @@ void iolat_async_cancel(iolat_async *async)
 void iolat_async_end(iolat_async *async, int64_t result)
 {
     iolat_op op = async->op;
-    if (op.writer)
+    if (is_in_flight(async))
         iolat_private_record(op.writer, op.series, iolat_private_age_ns(op), result);
     iolat_async_cancel(async);
 }

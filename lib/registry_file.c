@@ -61,7 +61,8 @@ static iolat_registry *map_existing(int fd, iolat_access access)
     if (memory == MAP_FAILED)
         return NULL;
 
-    iolat_registry *registry = own_mapping(iolat_registry_attach(memory, size, access), memory, size);
+    iolat_registry *registry =
+        own_mapping(iolat_registry_attach(memory, size, access), memory, size);
     if (!registry || is_original(memory, &file))
         return registry;
     if (is_writable(registry)) {

@@ -21,7 +21,7 @@
 #define ACQUIRE(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define RELEASE(place, value) __atomic_store_n(&(place), (value), __ATOMIC_RELEASE)
 #define FETCH_ADD(place, amount) __atomic_fetch_add(&(place), (amount), __ATOMIC_ACQ_REL)
-#define SWAP_IF(place, expected, value)                                            \
+#define SWAP_IF(place, expected, value)                                                  \
     __atomic_compare_exchange_n(&(place), &(expected), (value), false, __ATOMIC_ACQ_REL, \
                                 __ATOMIC_ACQUIRE)
 

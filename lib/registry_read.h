@@ -48,6 +48,6 @@ void iolat_private_subtract_baseline(const iolat_registry *registry, const cell 
                                      struct tally *tally);
 
 /* Fills in an entry's histogram, bytes and errors. Returns 0 or an errno. */
-int iolat_private_fill_entry(iolat_entry *entry, const struct tally *tally);
+int iolat_private_fill_entry(iolat_entry *entry, const struct tally *tally, bool was_reset);
 
 #endif

@@ -21,6 +21,7 @@ struct reader {
     struct whole_snapshot *snapshot;
     struct cell_list cells;
     size_t next_cell;
+    bool was_reset; /* the series being read: its extremes may date from before that */
     struct tally own;
     struct tally rest;
 };
@@ -60,7 +61,7 @@ static int add_entry(struct reader *reader, size_t series, iolat_thread owner,
     iolat_entry *entry = &snapshot->entries[snapshot->entry_count++];
     *entry = (iolat_entry){
         .series = (int)series, .labels = &reader->snapshot->series[series].labels, .owner = owner};
-    return iolat_private_fill_entry(entry, tally);
+    return iolat_private_fill_entry(entry, tally, reader->was_reset);
 }
 
 static int read_owner(struct reader *reader, size_t series)
@@ -69,8 +70,8 @@ static int read_owner(struct reader *reader, size_t series)
     struct destination to = {owner.pid ? &reader->own : &reader->rest, &reader->rest, false};
     iolat_private_clear_tally(&reader->own);
     while (next_cell_is(reader, series, &owner))
-        if (!iolat_private_add_cell(reader->registry,
-                                    reader->cells.items[reader->next_cell++].cell, to))
+        if (!iolat_private_add_cell(reader->registry, reader->cells.items[reader->next_cell++].cell,
+                                    to))
             return EBADMSG;
     return owner.pid ? add_entry(reader, series, owner, &reader->own) : 0;
 }
@@ -84,6 +85,7 @@ static int read_series(struct reader *reader, size_t series)
     if (!stored || !iolat_private_read_labels(stored, named->text, &named->labels) ||
         !iolat_private_add_cell(reader->registry, &stored->common, to_rest))
         return EBADMSG;
+    reader->was_reset = IOLAT_LOAD(stored->common.marks[IOLAT_PRIVATE_SUM_NS]) != 0;
     while (next_cell_is(reader, series, NULL)) {
         int error = read_owner(reader, series);
         if (error)

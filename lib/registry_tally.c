@@ -105,12 +105,13 @@ static int64_t fit_extreme(int64_t measured_ns, size_t bucket, bool upper, bool 
     return upper ? high_ns : low_ns;
 }
 
-int iolat_private_fill_entry(iolat_entry *entry, const struct tally *tally)
+int iolat_private_fill_entry(iolat_entry *entry, const struct tally *tally, bool was_reset)
 {
     const uint64_t most = UINT64_C(1) << 62;
     iolat_summary summary = {
         .sum_ns = (int64_t)least(tally->totals[IOLAT_PRIVATE_SUM_NS], INT64_MAX),
         .backward_steps = least(tally->totals[IOLAT_PRIVATE_BACKWARD_STEPS], most),
+        .extremes_are_bounds = was_reset,
     };
     size_t first = BUCKETS;
     size_t last = 0;

@@ -115,6 +115,7 @@ static void in_forked_child(void)
         if (self->flights || self->oldest) /* Linux before 4.14 has not wiped it. */
             memset(&self->flights, 0, WIPED_BYTES);
         self->may_claim = true;
+        self->forks++;
     }
 }
 
@@ -157,7 +158,8 @@ static void claim(writer *self, size_t series)
     iolat_private_set_busy(self, true);
     if (self->may_claim) {
         self->may_claim = false;
-        struct slot *slot = iolat_private_claim_slot(self->registry, series, IOLAT_LOAD(process_id));
+        struct slot *slot =
+            iolat_private_claim_slot(self->registry, series, IOLAT_LOAD(process_id));
         self->flights = slot ? slot->flights : NULL;
     }
     if (self->flights && !self->links[series].due)

@@ -86,11 +86,13 @@ typedef struct iolat_async {
     iolat_op op;
     struct iolat_async *older;
     struct iolat_async *newer;
+    uint32_t forks;
 } iolat_async;
 
 /*
  * Begins one. It must stay in place until the same thread ends or cancels it, which may be in any
- * order. Readers see how many a thread has, and the age of the oldest. A forked child has none.
+ * order. Readers see how many a thread has, and the age of the oldest.
+ * In a forked child, ending one of the parent's does nothing.
  */
 IOLAT_API void iolat_async_begin(iolat_registry *registry, int series, iolat_async *async);
 IOLAT_API void iolat_async_end(iolat_async *async, int64_t result);

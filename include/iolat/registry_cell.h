@@ -64,6 +64,7 @@ struct iolat_private_writer {
     iolat_clock clock;
     char *base;
     uint32_t chunk_limit; /* the highest offset at which a chunk fits */
+    uint32_t forks;       /* that this copy of it has been through */
     struct iolat_private_writer *next;
 
     /* From here on it is all zero in a forked child. */

@@ -20,4 +20,19 @@ struct result *load_registry(const char *path, bool by_process);
 struct result *load_registry_bytes(const char *name, const void *bytes, size_t size,
                                    bool by_process);
 
+/* Opens a registry, or says what is wrong and returns NULL. */
+iolat_registry *open_registry(const char *path, iolat_access access);
+
+/* A snapshot; or NULL with errno set, even if the file is cut short while it is being read. */
+iolat_snapshot *take_snapshot(const iolat_registry *registry, bool by_process);
+
+/* iolat_registry_reset, with the same care. */
+int reset_registry(iolat_registry *registry);
+
+/* Says why a registry cannot be read, from an errno. Returns EXIT_REFUSED. */
+int fail_to_read(const char *path, int error);
+
+/* Moves a snapshot's histograms into a result, and adds its sections and warnings. */
+void result_add_snapshot(struct result *result, iolat_snapshot *snapshot, bool by_process);
+
 #endif

@@ -1,1 +1,1 @@
-command_sources += files('load.c')
+command_sources += files('load.c', '../view/registry.c')
