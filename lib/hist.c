@@ -13,33 +13,47 @@ struct span {
     int64_t max_ns;
 };
 
-_Static_assert((64 - IOLAT_MAX_SUB_BITS) << IOLAT_MAX_SUB_BITS < 1 << IOLAT_PRIVATE_SLOT_BITS,
-               "every slot fits in newest");
+#define ACQUIRE(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 
-/* A bucket's count, perhaps without the newest latency. */
-static uint64_t stored_at(const iolat_hist *hist, size_t index)
+enum {
+    NONE_OWED = -1
+};
+
+static const uint64_t *counts_of(const iolat_hist *hist)
 {
-    return IOLAT_LOAD(((const uint64_t *)(hist + 1))[index]);
+    return (const uint64_t *)(hist + 1);
 }
 
+/* A bucket's count, without the increment that it may be owed. */
+static uint64_t stored_at(const iolat_hist *hist, size_t index)
+{
+    return IOLAT_LOAD(counts_of(hist)[index]);
+}
+
+/*
+ * Beside a writer, the order matters. A count that was stored before its bucket was owed one is
+ * never too high with one added; and if the debt is paid meanwhile, the last load sees it.
+ */
 static uint64_t count_at(const iolat_hist *hist, size_t index)
 {
-    uint64_t newest = __atomic_load_n(&hist->newest, __ATOMIC_ACQUIRE);
-    uint64_t stored = stored_at(hist, index);
-    return stored + (newest == (stored << IOLAT_PRIVATE_SLOT_BITS) + index + 1);
+    uint64_t before = ACQUIRE(counts_of(hist)[index]);
+    uint64_t owed_count = ACQUIRE(hist->owed_count);
+    bool owed = ACQUIRE(hist->owed_index) == (int64_t)index && owed_count == before;
+    uint64_t after = stored_at(hist, index);
+    return after + (owed && after == before);
 }
 
 /* The one bucket of a span for which stored_at will not do; its end if there is none. */
-static size_t newest_in(const iolat_hist *hist, struct span span)
+static size_t owed_in(const iolat_hist *hist, struct span span)
 {
-    size_t index = (size_t)(uint16_t)__atomic_load_n(&hist->newest, __ATOMIC_ACQUIRE) - 1;
+    size_t index = (size_t)ACQUIRE(hist->owed_index);
     return index >= span.first && index < span.end ? index : span.end;
 }
 
-/* The buckets, with the newest latency in them, for a writer to change. */
+/* The buckets, with nothing owed to them, for a writer to change. */
 static uint64_t *settled_counts(iolat_hist *hist)
 {
-    iolat_private_count_one(hist, 0);
+    iolat_private_count_one(hist, NONE_OWED);
     return iolat_private_counts(hist);
 }
 
@@ -83,10 +97,10 @@ static uint64_t stored_in(const iolat_hist *hist, size_t first, size_t end)
 
 static uint64_t count_in(const iolat_hist *hist, struct span span)
 {
-    size_t newest = newest_in(hist, span);
-    uint64_t count = stored_in(hist, span.first, newest);
-    if (newest < span.end)
-        count += count_at(hist, newest) + stored_in(hist, newest + 1, span.end);
+    size_t owed = owed_in(hist, span);
+    uint64_t count = stored_in(hist, span.first, owed);
+    if (owed < span.end)
+        count += count_at(hist, owed) + stored_in(hist, owed + 1, span.end);
     return count;
 }
 
@@ -118,7 +132,8 @@ size_t iolat_hist_size(iolat_layout layout)
 static iolat_hist *init_zeroed(iolat_hist *hist, iolat_layout layout)
 {
     if (hist)
-        *hist = (iolat_hist){.min_ns = INT64_MAX, .max_ns = -1, .layout = layout};
+        *hist = (iolat_hist){
+            .min_ns = INT64_MAX, .max_ns = -1, .owed_index = NONE_OWED, .layout = layout};
     return hist;
 }
 
@@ -208,11 +223,11 @@ int iolat_hist_merge(iolat_hist *dst, const iolat_hist *src)
 
     uint64_t *counts = settled_counts(dst);
     if (iolat_layout_equal(from, into)) {
-        size_t newest = newest_in(src, span);
-        add_stored(counts, src, span.first, newest);
-        if (newest < span.end)
-            IOLAT_STORE(counts[newest], counts[newest] + count_at(src, newest));
-        add_stored(counts, src, newest + 1, span.end);
+        size_t owed = owed_in(src, span);
+        add_stored(counts, src, span.first, owed);
+        if (owed < span.end)
+            IOLAT_STORE(counts[owed], counts[owed] + count_at(src, owed));
+        add_stored(counts, src, owed + 1, span.end);
         return 0;
     }
     for (size_t i = span.first; i < span.end; i++) {

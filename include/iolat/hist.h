@@ -16,14 +16,15 @@ typedef struct iolat_hist {
     /* Latencies in this window need no check: precise layout, and no new minimum or maximum. */
     uint64_t window_low_ns;
     uint64_t window_width_ns;
-    uint64_t newest; /* see iolat_private_count_one */
+    int64_t owed_index; /* see iolat_private_count_one */
+    uint64_t owed_count;
     int64_t sum_ns;
     int64_t min_ns; /* above max_ns while empty */
     int64_t max_ns;
     uint64_t backward_steps;
     uint64_t extremes_are_bounds;
     iolat_layout layout;
-    uint64_t spare_slot; /* slot 0, which takes the increment when there is no newest latency */
+    uint64_t spare_count; /* bucket -1, which is owed the increment when no other is */
 } iolat_hist;
 
 typedef struct iolat_summary {
@@ -55,23 +56,19 @@ IOLAT_PRIVATE uint64_t *iolat_private_counts(iolat_hist *hist)
     return (uint64_t *)(hist + 1);
 }
 
-enum {
-    IOLAT_PRIVATE_SLOT_BITS = 16 /* a bucket's slot is its index + 1 */
-};
-
 /*
  * Where speculative store bypass is off, as in many virtual machines, a store whose address hangs
  * on the clock just read stalls every later load, for some 6 ns. So each bucket is incremented one
- * call late. Meanwhile `newest` names its slot and its count, and readers add one for as long as
- * the slot still has that count: the latency is visible at once, and never twice.
+ * call late. Meanwhile the histogram names the bucket that is owed one, with its count, and readers
+ * add one for as long as it still has that count: the latency is visible at once, and never twice.
  */
-IOLAT_PRIVATE void iolat_private_count_one(iolat_hist *hist, size_t slot)
+IOLAT_PRIVATE void iolat_private_count_one(iolat_hist *hist, int64_t index)
 {
-    uint64_t *slots = iolat_private_counts(hist) - 1;
-    uint64_t *owed = slots + (uint16_t)hist->newest;
-    IOLAT_STORE(*owed, *owed + 1);
-    __atomic_store_n(&hist->newest, (slots[slot] << IOLAT_PRIVATE_SLOT_BITS) + slot,
-                     __ATOMIC_RELEASE);
+    uint64_t *counts = iolat_private_counts(hist);
+    int64_t owed = hist->owed_index;
+    __atomic_store_n(&counts[owed], counts[owed] + 1, __ATOMIC_RELEASE);
+    __atomic_store_n(&hist->owed_index, index, __ATOMIC_RELEASE);
+    __atomic_store_n(&hist->owed_count, counts[index], __ATOMIC_RELEASE);
 }
 
 /* Widens the extremes and the window to hold ns, and returns the value to count. */
@@ -99,8 +96,9 @@ IOLAT_PRIVATE void iolat_private_add_to_sum(iolat_hist *hist, int64_t ns)
 {
     int64_t sum_ns;
     if (IOLAT_UNLIKELY(__builtin_add_overflow(hist->sum_ns, ns, &sum_ns)))
-        sum_ns = INT64_MAX;
-    IOLAT_STORE(hist->sum_ns, sum_ns);
+        IOLAT_STORE(hist->sum_ns, INT64_MAX);
+    else
+        IOLAT_STORE(hist->sum_ns, sum_ns);
 }
 
 /* Adds one latency. A negative value counts as zero, and as a backward step. */
@@ -114,7 +112,7 @@ IOLAT_INLINE void iolat_hist_record(iolat_hist *hist, int64_t latency_ns)
         index = iolat_layout_index(hist->layout, latency_ns);
     }
     iolat_private_add_to_sum(hist, latency_ns);
-    iolat_private_count_one(hist, index + 1);
+    iolat_private_count_one(hist, (int64_t)index);
 }
 
 /* Adds one latency count times. The caller keeps the total count within INT64_MAX. */

@@ -49,6 +49,8 @@ IOLAT_INLINE size_t iolat_layout_index(iolat_layout layout, int64_t ns)
     int64_t under_floor_ns = layout.floor_ns - 1;
     ns = ns < under_floor_ns ? under_floor_ns : ns;
     ns = ns > layout.ceiling_ns ? layout.ceiling_ns : ns;
+    /* Keeps the clamps from becoming branches, which latencies around the floor would defeat. */
+    __asm__("" : "+r"(ns));
     return iolat_private_log_linear((uint64_t)ns, (unsigned)layout.sub_bits) -
            iolat_private_log_linear((uint64_t)under_floor_ns, (unsigned)layout.sub_bits);
 }
