@@ -1,6 +1,7 @@
 /* iolat report: show, merge and convert results. */
 #include "cmd/commands.h"
 
+#include "cli/flush.h"
 #include "cli/output.h"
 #include "cli/selection.h"
 #include "formats/hdr.h"
@@ -15,7 +16,6 @@
 #include "view/html.h"
 #include "view/text.h"
 
-#include <errno.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -123,8 +123,7 @@ static int report_once(struct report *report, bool first)
         status = save_file(report->output, write_report, report);
     } else if (!status) {
         write_report(stdout, report);
-        if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
-            status = fail(EXIT_ERROR, "cannot print the report: %s", strerror(errno));
+        status = flush_output(stdout);
     }
     if (!status && first)
         warn_aside(report);

@@ -94,9 +94,7 @@ static bool read_figures(const struct place *distribution, const struct bins *bi
         !require_member(distribution, "min", &figures->min_ns) ||
         !require_member(distribution, "max", &figures->max_ns))
         return false;
-    /* After a ramp_time, fio empties the bins of syncs but not their figures. */
-    bool is_sync = strcmp(distribution->parent->name, "sync") == 0;
-    if (samples < bins->total || (samples > bins->total && !is_sync))
+    if (samples != bins->total)
         return refuse(distribution, "N is %" PRId64 ", but the bins hold %" PRId64, samples,
                       bins->total);
 
@@ -106,7 +104,7 @@ static bool read_figures(const struct place *distribution, const struct bins *bi
         (fio_in_microseconds(distribution) && figures->max_ns > INT64_MAX / US))
         return refuse(distribution, "min and max contradict the bins");
     figures->count = (uint64_t)bins->total;
-    figures->extremes_are_bounds = !exact || samples != bins->total;
+    figures->extremes_are_bounds = !exact;
     figures->min_ns = max64(figures->min_ns, iolat_layout_low_ns(FIO_LAYOUT, bins->first));
     if (bins->last < FIO_BINS - 1)
         figures->max_ns = min64(figures->max_ns, iolat_layout_high_ns(FIO_LAYOUT, bins->last) - 1);

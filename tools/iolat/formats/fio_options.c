@@ -61,21 +61,21 @@ static const char *sync_method(const json_t *options)
 
 const char *fio_sync_type(const json_t *options)
 {
-    if (is_on(options, "fdatasync"))
-        return "fdatasync";
-    return is_on(options, "sync_file_range") && !is_on(options, "fsync") ? "writeback" : "fsync";
+    bool flushes = is_on(options, "fsync") || is_on(options, "fdatasync");
+    return is_on(options, "sync_file_range") && !flushes ? "writeback" : "fsync";
 }
 
 json_t *fio_workload(const json_t *options)
 {
     const char *engine = text_or(options, "ioengine", "psync");
     json_t *workload = must(json_pack(
-        "{so so so so ss ss ss so}", "engine", json_text(strcmp(engine, "psync") ? engine : "sync"),
+        "{so so so so ss ss ss}", "engine", json_text(strcmp(engine, "psync") ? engine : "sync"),
         "depth", number_or_text(text_or(options, "iodepth", "1")), "jobs",
         number_or_text(text_or(options, "numjobs", "1")), "block_size",
         number_or_text(block_size(options)), "pattern", pattern(options), "cache",
-        is_direct(options) ? "direct" : "buffered", "sync", sync_method(options), "rate",
-        number_or_text(text_or(options, "rate_iops", "0"))));
+        is_direct(options) ? "direct" : "buffered", "sync", sync_method(options)));
+    if (json_object_get(options, "rate_iops"))
+        json_object_set_new(workload, "rate", number_or_text(get_text(options, "rate_iops")));
     if (json_object_get(options, "size"))
         json_object_set_new(workload, "size", number_or_text(get_text(options, "size")));
     return workload;

@@ -143,7 +143,7 @@ static bool read_direction(struct import *import, const struct place *direction,
     fio_describe(options, series->description);
     if (!is_sync)
         import->latency = distribution.name;
-    /* Before io_kbytes came, with fio 2.99, io_bytes was in KiB. */
+    /* Before io_kbytes came, with fio 2.21, io_bytes was in KiB. */
     int64_t bytes = max64(0, get_integer(direction->value, "io_bytes"));
     bool in_kib =
         fio_in_microseconds(&distribution) && !json_object_get(direction->value, "io_kbytes");

@@ -11,6 +11,11 @@ void write_json_value(FILE *out, const json_t *value)
     json_dumpf(value, out, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
 }
 
+json_t *json_edge(int64_t high_ns)
+{
+    return high_ns == IOLAT_OPEN_END ? json_null() : json_integer(high_ns);
+}
+
 static void write_member(FILE *out, const char *separator, const char *name, const json_t *value)
 {
     json_t *key = json_text(name);

@@ -11,4 +11,7 @@ void result_write_json(FILE *out, const struct result *result);
 /* Any value, on one line and in ASCII. */
 void write_json_value(FILE *out, const json_t *value);
 
+/* A range's upper edge: null if it is open. */
+json_t *json_edge(int64_t high_ns);
+
 #endif

@@ -26,13 +26,23 @@ static const char *host_of(const struct result *result)
     return get_text(json_object_get(result->sections, "environment"), "host");
 }
 
+static char *setting_text(const json_t *value)
+{
+    if (json_is_number(value))
+        return format("%.15g", json_number_value(value));
+    return json_is_string(value) ? format("%.40s", json_string_value(value))
+                                 : must(json_dumps(value, JSON_ENCODE_ANY));
+}
+
 static void note_difference(char **text, const char *name, const json_t *a, const json_t *b)
 {
-    if (!a || !b || json_equal(a, b))
+    bool same_number =
+        json_is_number(a) && json_is_number(b) && json_number_value(a) == json_number_value(b);
+    if (!a || !b || same_number || json_equal(a, b))
         return;
-    char *values[] = {json_dumps(a, JSON_ENCODE_ANY), json_dumps(b, JSON_ENCODE_ANY)};
-    char *longer = format("%s%s%s (%.40s and %.40s)", *text ? *text : "", *text ? ", " : "", name,
-                          (char *)must(values[0]), (char *)must(values[1]));
+    char *values[] = {setting_text(a), setting_text(b)};
+    char *longer = format("%s%s%s (%s and %s)", *text ? *text : "", *text ? ", " : "", name,
+                          values[0], values[1]);
     free(values[0]);
     free(values[1]);
     free(*text);
@@ -43,10 +53,16 @@ static void note_workloads(char **text, const json_t *a, const json_t *b)
 {
     static const char *const settings[] = {"engine",       "depth",   "jobs",   "block_size",
                                            "size",         "pattern", "cache",  "sync",
-                                           "read_percent", "rate",    "preset", "latency"};
+                                           "read_percent", "preset",  "writes", "latency"};
     for (size_t i = 0; i < LENGTH(settings); i++)
         note_difference(text, settings[i], json_object_get(a, settings[i]),
                         json_object_get(b, settings[i]));
+    /* An unpaced run states no rate. */
+    json_t *none = must(json_string("none"));
+    const json_t *rates[] = {json_object_get(a, "rate"), json_object_get(b, "rate")};
+    if (a && b)
+        note_difference(text, "rate", rates[0] ? rates[0] : none, rates[1] ? rates[1] : none);
+    json_decref(none);
 }
 
 char *method_differences(const struct result *a, const struct result *b)

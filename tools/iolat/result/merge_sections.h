@@ -14,7 +14,7 @@ void merge_sections(struct result *sum, const struct result *input,
 
 /*
  * The settings that two results both state and that make them unfit to compare or to add, as text
- * to free, such as "cache (direct, warm)". NULL if there are none.
+ * to free, such as "cache (direct and warm)". NULL if there are none.
  */
 char *method_differences(const struct result *a, const struct result *b);
 

@@ -4,6 +4,7 @@
  */
 #include "view/html.h"
 
+#include "result/json_write.h"
 #include "result/timeline.h"
 #include "util/units.h"
 
@@ -22,11 +23,6 @@ static const unsigned char script[] = {
 #include "formats/page.js.inc"
     0};
 
-static json_t *edge_json(int64_t ns)
-{
-    return ns == IOLAT_OPEN_END ? json_null() : json_integer(ns);
-}
-
 /* [low_ns, high_ns, count] for each row. */
 static json_t *rows_json(const iolat_hist *hist, iolat_ranges ranges)
 {
@@ -36,7 +32,7 @@ static json_t *rows_json(const iolat_hist *hist, iolat_ranges ranges)
     for (size_t i = 0; i < count; i++)
         json_array_append_new(list,
                               json_pack("[IoI]", (json_int_t)rows[i].low_ns,
-                                        edge_json(rows[i].high_ns), (json_int_t)rows[i].count));
+                                        json_edge(rows[i].high_ns), (json_int_t)rows[i].count));
     return list;
 }
 
@@ -55,7 +51,7 @@ static json_t *curve_json(const iolat_hist *hist)
             continue;
         last_nines = nines;
         json_array_append_new(list, json_pack("[IoI]", (json_int_t)bucket.low_ns,
-                                              edge_json(bucket.high_ns), (json_int_t)running));
+                                              json_edge(bucket.high_ns), (json_int_t)running));
     }
     return list;
 }

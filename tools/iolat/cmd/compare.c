@@ -1,0 +1,141 @@
+/* iolat compare: before and after. */
+#include "cmd/commands.h"
+
+#include "cli/flush.h"
+#include "cli/output.h"
+#include "cli/selection.h"
+#include "formats/input.h"
+#include "util/terminal.h"
+#include "util/units.h"
+#include "view/comparison.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct command_help help = {
+    "iolat compare",
+    "A B",
+    "Shows how latency changed from A to B. Each is anything that iolat report reads,\n"
+    "or a directory of repeated runs, whose spread then counts as noise.\n"
+    "Exits 1 if a gated percentile rose past its threshold and by more than the noise,\n"
+    "4 if no gated percentile has 10 samples beyond it, and otherwise 0.\n",
+    "  iolat compare before.json after.json\n"
+    "  iolat compare main/ branch/ --threshold p50=5%,p99.9=100%\n"
+    "  iolat compare before.json after.json --filter io_type=commit --json\n",
+    .min_operands = 2,
+    .max_operands = 2,
+};
+
+/* "p99=50%", where the p and the % may be left out. */
+static bool parse_gate(const char *text, struct gate *gate)
+{
+    char *end;
+    long double threshold = NAN;
+    text += strspn(text, " \tpP");
+    gate->percent = strtod(text, &end);
+    end += strspn(end, " \t");
+    if (end == text || !(gate->percent > 0 && gate->percent < 100) ||
+        (*end != '=' && *end != ':') || parse_quantity(end + 1, QUANTITY_NUMBER, &threshold))
+        return false;
+    gate->threshold_percent = (double)threshold;
+    return threshold >= 0 && threshold <= 1e6;
+}
+
+static int add_gates(const char *list, struct gates *gates)
+{
+    char *copy = format("%s", list);
+    char *rest = copy;
+    int status = EXIT_DONE;
+    for (char *item; !status && (item = strsep(&rest, ","));) {
+        struct gate gate;
+        if (!parse_gate(item, &gate))
+            status = fail(EXIT_REFUSED,
+                          "invalid --threshold '%s': it is not a percentile and a rise, such as "
+                          "p99=50%%",
+                          list);
+        else if (!gates_set(gates, gate))
+            status = fail(EXIT_REFUSED, "at most %d percentiles can be compared", MAX_GATES);
+    }
+    free(copy);
+    return status;
+}
+
+static int parse_gates(const struct text_list *thresholds, struct gates *gates)
+{
+    *gates = (struct gates){{{50, NAN}, {99, NAN}, {99.9, NAN}}, 3};
+    int status = thresholds->count ? EXIT_DONE : add_gates("p50=10,p99=50", gates);
+    for (size_t i = 0; i < thresholds->count && !status; i++)
+        status = add_gates(thresholds->items[i], gates);
+    return status;
+}
+
+static const char *add_run(void *side, const struct result *run)
+{
+    return side_add(side, run);
+}
+
+static int read_side(struct side *side)
+{
+    int status =
+        read_input(side->name, &(struct consumer){side->selection, add_run, .context = side});
+    if (!status)
+        status = check_selection(side->selection, side->merger);
+    side_finish(side);
+    return status;
+}
+
+static int deliver(const struct comparison *comparison, bool json, iolat_ranges ranges)
+{
+    if (comparison->pair_count == 0 && comparison->sides[0]->runs && comparison->sides[1]->runs) {
+        fail(EXIT_REFUSED, "%s and %s have no series with the same labels",
+             comparison->sides[0]->name, comparison->sides[1]->name);
+        hint("--group-by io_type sets the other labels aside");
+        return EXIT_REFUSED;
+    }
+    (json ? write_comparison_json : print_comparison)(stdout, comparison, ranges);
+    if (flush_output(stdout) != EXIT_DONE)
+        return EXIT_ERROR;
+    if (comparison->outcome == OUTCOME_REGRESSION)
+        return EXIT_VERDICT;
+    return comparison->outcome <= OUTCOME_TOO_FEW ? EXIT_TOO_FEW : EXIT_DONE;
+}
+
+int cmd_compare(int argc, char **argv)
+{
+    struct option_table table = {0};
+    struct text_list thresholds = {0};
+    struct selection_options chosen = {0};
+    iolat_ranges ranges = IOLAT_RANGES_LOG2;
+    int format_index = 0;
+    bool json = false;
+    option_add(&table,
+               (struct cli_option){"threshold", "pN=PERCENT,...",
+                                   "the percentiles to gate, and the rise that each may not "
+                                   "reach (default: p50=10%,p99=50%)",
+                                   OPTION_LIST, &thresholds, .letter = 't'});
+    add_selection_options(&table, &chosen);
+    add_ranges_option(&table, &ranges);
+    option_add(&table, (struct cli_option){"format", "text|json", "what to print (default: text)",
+                                           OPTION_CHOICE, &format_index, .letter = 'f'});
+    option_add(&table, (struct cli_option){"json", NULL, "the same as --format json", OPTION_FLAG,
+                                           .value = &json});
+    struct operands inputs = parse_options(argc, argv, &help, &table);
+
+    struct gates gates;
+    struct selection selection;
+    if (parse_gates(&thresholds, &gates) || parse_selection(&chosen, &selection))
+        return EXIT_REFUSED;
+    struct side before = side_new(inputs.items[0], &gates, &selection);
+    struct side after = side_new(inputs.items[1], &gates, &selection);
+    int status = read_side(&before) || read_side(&after) ? EXIT_REFUSED : EXIT_DONE;
+    if (!status) {
+        struct comparison comparison = compare_sides(&before, &after);
+        status = deliver(&comparison, json || format_index, ranges);
+        comparison_free(&comparison);
+    }
+    side_free(&before);
+    side_free(&after);
+    selection_clear(&selection);
+    return status;
+}
