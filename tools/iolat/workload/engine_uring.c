@@ -8,14 +8,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* Completions are not seen while a batch is made and submitted, so a batch stays this small. */
-#define MOST_BATCH_BYTES (256 * KIB)
-
 struct uring {
     struct io_uring ring;
     int fd; /* an index, if the file is registered */
     unsigned sqe_flags;
     bool fixed_buffers;
+    int64_t batch; /* the most operations to submit in one call */
     /* A queue of the free slots. The pacer needs the one that has been free the longest. */
     uint64_t taken;
     uint64_t returned;
@@ -62,6 +60,17 @@ static bool may_lock_buffers(const struct job *job)
             (rlim_t)(job->buffer.size * job->workload.jobs) <= locked.rlim_cur / 2);
 }
 
+/*
+ * The cache answers within the submitting call, so a batch only saves system calls. A device sees
+ * nothing of a batch until the kernel has prepared all of it, and would run dry meanwhile. Either
+ * way no completion is seen during a batch, so its bytes are bounded too.
+ */
+static int64_t batch_size(const struct workload *workload)
+{
+    int64_t batch = workload->cache == CACHE_WARM ? workload->depth : workload->depth / 32;
+    return max64(1, min64(batch, 256 * KIB / workload->block_size));
+}
+
 static int open_uring(struct job *job)
 {
     uint64_t capacity = 1;
@@ -82,6 +91,7 @@ static int open_uring(struct job *job)
     uring->sqe_flags = fixed_file ? IOSQE_FIXED_FILE : 0;
     io_uring_register_ring_fd(&uring->ring);
 
+    uring->batch = batch_size(&job->workload);
     uring->mask = capacity - 1;
     for (int64_t i = 0; i < job->workload.depth; i++)
         uring->queue[uring->returned++] = &job->slots[i];
@@ -122,10 +132,9 @@ static inline void queue_step(struct job *job, struct uring *uring, struct slot 
  */
 static int64_t queue_batch(struct job *job, struct uring *uring, iolat_time now)
 {
-    for (int64_t bytes = 0; uring->taken != uring->returned && job_continues(job, &now);
-         bytes += job->workload.block_size) {
+    for (int64_t queued = 0; uring->taken != uring->returned && job_continues(job, &now); queued++) {
         int64_t ahead_ns = job_ahead_ns(job, now);
-        if (ahead_ns || bytes >= MOST_BATCH_BYTES)
+        if (ahead_ns || queued == uring->batch)
             return ahead_ns;
         struct slot *slot = uring->queue[uring->taken++ & uring->mask];
         job_choose(job, slot);

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -181,6 +182,8 @@ static void measure(struct job *job)
 static void work(void *context)
 {
     struct job *job = context;
+    /* Sharing descriptors with another thread costs each system call 30 ns of atomic counting. */
+    unshare(CLONE_FILES);
     /* By default a sleep may run 50 us over. */
     prctl(PR_SET_TIMERSLACK, 1);
     job->schedstat_fd = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);

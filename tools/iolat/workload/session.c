@@ -107,12 +107,9 @@ int session_close(struct session *session, int verdict)
     if (session->result->status == RESULT_FAILED && !session->dog.abandoned)
         target_close(&session->target);
     int status = output_deliver(&session->output, session->result, stdout, verdict);
-    if (session->dog.abandoned) {
-        /* The process lingers until the kernel lets its threads go. A pipe's reader need not. */
-        close(STDOUT_FILENO);
-        close(STDERR_FILENO);
+    /* The process then lingers until the kernel lets its stuck threads go. */
+    if (session->dog.abandoned)
         _exit(status);
-    }
     target_close(&session->target);
     result_free(session->result);
     return status;

@@ -1,0 +1,39 @@
+"""The command beside tuned fio, one factor at a time from 4 KiB random direct reads."""
+
+from cells import GIB, KIB, MIB, Cell
+from support import find
+
+DEVICE_BOUND = [
+    *(Cell(block=block) for block in (512, 16 * KIB, 128 * KIB, MIB, 4 * MIB)),
+    *(Cell(depth=depth) for depth in (2, 8, 64, 256)),
+    *(Cell(size=size) for size in (MIB, 8 * GIB)),
+    Cell(jobs=2),
+    Cell(jobs=2, depth=32),
+    Cell(pattern="sequential"),
+    Cell(block=MIB, depth=16),
+    Cell(cache="cold"),
+    Cell(cache="cold", depth=32),
+    Cell(cache="cold", pattern="sequential", block=128 * KIB),
+    *(Cell(reads=0, block=block) for block in (512, 4 * KIB, 128 * KIB, 4 * MIB)),
+    Cell(reads=0, depth=32),
+    Cell(reads=0, block=MIB, depth=16),
+    Cell(reads=0, jobs=2),
+    *(Cell(reads=0, sync=sync) for sync in ("fsync", "fdatasync", "dsync", "osync")),
+    Cell(reads=70),
+    Cell(reads=70, depth=32),
+    Cell(cache="warm", jobs=2),
+    Cell(cache="warm", block=MIB),
+    Cell(cache="warm", reads=0, block=128 * KIB),
+]
+CPU_BOUND = [
+    *(Cell(cache="warm", size=MIB, block=block) for block in (512, 16 * KIB)),
+    *(Cell(cache="warm", size=MIB, depth=depth) for depth in (1, 8, 256)),
+    Cell(cache="warm", size=MIB, reads=0),
+    Cell(cache="warm", size=MIB, reads=70),
+]
+
+
+def rows(scratch):
+    if find("fio"):
+        yield from (cell.cost(scratch) for cell in DEVICE_BOUND)
+        yield from (cell.added_cost(scratch) for cell in CPU_BOUND)

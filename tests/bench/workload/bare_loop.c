@@ -1,0 +1,102 @@
+/*
+ * The floor for a harness: random cached I/O with no timing and no counting.
+ * Usage: bare_loop FILE BLOCK_BYTES DEPTH READ_PERCENT SECONDS. A depth of 0 means pread and
+ * pwrite. Prints the nanoseconds that an operation took.
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <liburing.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    ROUND = 256
+};
+
+static int fd;
+static char *buffers;
+static unsigned block;
+static unsigned depth;
+static uint64_t blocks;
+static uint64_t read_percent;
+static struct io_uring ring;
+
+static uint64_t draw(uint64_t limit)
+{
+    static uint64_t state = 1;
+    state = state * UINT64_C(6364136223846793005) + 1;
+    return (state >> 32) * limit >> 32;
+}
+
+static bool draw_read(void)
+{
+    return read_percent == 100 || draw(100) < read_percent;
+}
+
+static unsigned sync_round(void)
+{
+    for (int i = 0; i < ROUND; i++) {
+        off_t offset = (off_t)(draw(blocks) * block);
+        if ((draw_read() ? pread(fd, buffers, block, offset)
+                         : pwrite(fd, buffers, block, offset)) != block)
+            err(1, "I/O");
+    }
+    return ROUND;
+}
+
+static unsigned uring_round(void)
+{
+    unsigned done = 0;
+    for (; done < ROUND; done += depth) {
+        for (unsigned i = 0; i < depth; i++) {
+            struct io_uring_sqe *sqe = io_uring_get_sqe(&ring);
+            io_uring_prep_rw(draw_read() ? IORING_OP_READ_FIXED : IORING_OP_WRITE_FIXED, sqe, 0,
+                             buffers + (size_t)i * block, block, draw(blocks) * block);
+            io_uring_sqe_set_flags(sqe, IOSQE_FIXED_FILE);
+        }
+        io_uring_submit_and_wait(&ring, depth);
+        unsigned head;
+        struct io_uring_cqe *cqe;
+        io_uring_for_each_cqe(&ring, head, cqe)
+            if (cqe->res != (int)block)
+                errx(1, "I/O gave %d", cqe->res);
+        io_uring_cq_advance(&ring, depth);
+    }
+    return done;
+}
+
+static double seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 6 || (fd = open(argv[1], O_RDWR | O_NOATIME)) < 0)
+        errx(2, "usage: bare_loop FILE BLOCK_BYTES DEPTH READ_PERCENT SECONDS");
+    block = (unsigned)strtoul(argv[2], NULL, 10);
+    depth = (unsigned)strtoul(argv[3], NULL, 10);
+    read_percent = strtoul(argv[4], NULL, 10);
+    blocks = (uint64_t)lseek(fd, 0, SEEK_END) / block;
+    struct iovec all = {.iov_len = (size_t)(depth + 8) * block};
+    all.iov_base = buffers = memset(aligned_alloc(4096, all.iov_len), 1, all.iov_len);
+    if (depth && (io_uring_queue_init(depth, &ring,
+                                      IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN) ||
+                  io_uring_register_buffers(&ring, &all, 1) ||
+                  io_uring_register_files(&ring, &fd, 1) || io_uring_register_ring_fd(&ring) < 0))
+        errx(1, "cannot set up io_uring");
+
+    double start = seconds();
+    double end = start + strtod(argv[5], NULL);
+    double done = 0;
+    while (seconds() < end)
+        done += depth ? uring_round() : sync_round();
+    printf("%f\n", (seconds() - start) * 1e9 / done);
+    return 0;
+}
