@@ -3,9 +3,9 @@
 import subprocess
 
 import pytest
-from support import BUILD, IOLAT, ROOT, Command
+from support import BUILD, IOLAT, Command
 
-pytest_plugins = ["slowfs"] if (ROOT / "tests/slowfs.py").exists() else []
+pytest_plugins = ["devices", "slowfs"]
 
 
 @pytest.fixture(scope="session")

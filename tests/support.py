@@ -15,17 +15,23 @@ BUILD = Path(os.environ.get("IOLAT_BUILD", ROOT / "build")).resolve()
 IOLAT = BUILD / "tools/iolat/iolat"
 POSTGRES_BINS = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
 
+# The first option alone gives a depth of 1.
+both_engines = pytest.mark.parametrize(
+    "engine", [["--engine=sync"], ["--engine=io_uring", "--depth=4"]], ids=["sync", "io_uring"]
+)
+
 
 class Command:
     """A program, run in a UTF-8 locale. `wrap` is a command to run it under."""
 
-    def __init__(self, path):
+    def __init__(self, path, wrap=()):
         self.path = path
+        self.wrap = wrap
 
     def start(self, *args, env=None, wrap=(), **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         return subprocess.Popen(
-            [str(word) for word in (*wrap, self.path, *args)],
+            [str(word) for word in (*wrap, *self.wrap, self.path, *args)],
             env={**os.environ, "LC_ALL": "C.UTF-8", **(env or {})},
             encoding="utf-8",
             errors="surrogateescape",
@@ -65,6 +71,18 @@ def need_root():
 def series(result, **labels):
     """The first series with these labels."""
     return next(s for s in result["series"] if labels.items() <= s["labels"].items())
+
+
+def share_over(found, ns):
+    """The share of a series' operations in buckets from ns up."""
+    return sum(count for low, _, count in found["buckets"] if low >= ns) / found["count"]
+
+
+def traced(folder, *args):
+    """The system calls that the command makes, as strace shows them."""
+    log = folder / "strace"
+    Command(IOLAT)(*args, wrap=[need("strace"), "-f", "-s0", "-z", "-o", log], status=None)
+    return log.read_text()
 
 
 def warning_codes(result):

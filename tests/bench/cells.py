@@ -60,8 +60,13 @@ class Cell:
     def command(self):
         return {100: "read", 0: "write"}.get(self.reads, "mix")
 
+    def settle(self, path):
+        """Dirtying a clean page costs more than writing to a dirty one, so all start clean."""
+        output("sync", path)
+
     def iolat(self, path):
         """The cost of an operation, and the median latency."""
+        self.settle(path)
         options = {
             "engine": "io_uring" if self.depth else "sync",
             "depth": self.depth or 1,
@@ -79,6 +84,7 @@ class Cell:
 
     def fio(self, path, tuned=True, batch=True):
         """The same. Tuned, fio has no map of blocks, and has registered files and buffers."""
+        self.settle(path)
         kind = {"read": "read", "write": "write", "mix": "rw"}[self.command]
         options = {
             "rw": ("rand" if self.pattern == "random" else "") + kind,
@@ -114,6 +120,7 @@ class Cell:
         return 1e9 / rate, first["lat_ns"]["percentile"]["50.000000"]
 
     def bare(self, path):
+        self.settle(path)
         program = BUILD / "tests/bench/workload/bare_loop"
         return float(output(program, path, self.block, self.depth, self.reads, SECONDS))
 

@@ -7,3 +7,13 @@ foreach name : ['clock', 'hist', 'instr_time', 'layout', 'table']
     suite: 'library',
   )
 endforeach
+
+if build_command
+  test(
+    'workload',
+    executable('test_workload', 'test_workload.c', dependencies: [command_dep, cmocka]),
+    protocol: 'tap',
+    env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
+    suite: 'command',
+  )
+endif

@@ -1,13 +1,12 @@
 #include "cli/output.h"
 
+#include "cli/flush.h"
 #include "result/json_write.h"
 #include "util/file.h"
 #include "util/interrupt.h"
 #include "util/terminal.h"
 #include "view/text.h"
 
-#include <errno.h>
-#include <string.h>
 #include <sys/stat.h>
 
 void add_ranges_option(struct option_table *table, iolat_ranges *ranges)
@@ -53,9 +52,8 @@ int output_deliver(const struct output *output, const struct result *result, FIL
         result_write_json(out, result);
     else
         print_result(out, result, output->ranges);
-    /* A reader that has seen enough, such as head, is no failure. */
-    if ((fflush(out) != 0 || ferror(out)) && errno != EPIPE)
-        status = fail(EXIT_ERROR, "cannot print the result: %s", strerror(errno));
+    if (flush_output(out) != EXIT_DONE)
+        status = EXIT_ERROR;
     if (output->path && save_file(output->path, write_result, result) != EXIT_DONE)
         status = EXIT_ERROR;
     return result->status == RESULT_INTERRUPTED ? EXIT_SIGNAL + interrupt_signal() : status;

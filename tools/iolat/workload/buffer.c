@@ -47,31 +47,34 @@ void buffer_free(struct buffer *buffer)
     buffer->bytes = NULL;
 }
 
-typedef uint64_t line __attribute__((vector_size(64), may_alias));
-
-static inline __attribute__((always_inline)) void xor_lines(char *pages, int64_t bytes,
-                                                            uint64_t key)
-{
-#pragma GCC unroll 2
-    for (line *next = (line *)pages; (char *)next < pages + bytes; next++)
-        *next ^= key;
-}
-
-#if defined(__x86_64__)
-__attribute__((target("avx2"))) static void xor_lines_avx2(char *pages, int64_t bytes, uint64_t key)
-{
-    xor_lines(pages, bytes, key);
-}
-#endif
-
-void buffer_refresh(struct buffer *buffer, char *pages, int64_t bytes)
-{
-    uint64_t key = random_next(&buffer->keys);
-#if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx2")) {
-        xor_lines_avx2(pages, bytes, key);
-        return;
+/* gcc spills a vector that is wider than the target's own, so each width is its own function. */
+#define DEFINE_XOR(name, width)                                                         \
+    static void name(char *pages, int64_t bytes, uint64_t key)                          \
+    {                                                                                   \
+        typedef uint64_t vector __attribute__((vector_size(width), may_alias));         \
+        for (vector *next = (vector *)pages; (char *)next < pages + bytes; next += 4) { \
+            next[0] ^= key;                                                             \
+            next[1] ^= key;                                                             \
+            next[2] ^= key;                                                             \
+            next[3] ^= key;                                                             \
+        }                                                                               \
     }
+
+DEFINE_XOR(xor_16, 16)
+#if defined(__x86_64__)
+__attribute__((target("avx2"))) DEFINE_XOR(xor_32, 32) __attribute__((target("avx512f")))
+DEFINE_XOR(xor_64, 64)
 #endif
-    xor_lines(pages, bytes, key);
+
+    void buffer_refresh(struct buffer *buffer, char *pages, int64_t bytes)
+{
+    void (*xor_pages)(char *, int64_t, uint64_t) = xor_16;
+#if defined(__x86_64__)
+    /* The CPUs that slow their clock for AVX-512 are the ones from before VBMI2. */
+    if (__builtin_cpu_supports("avx512vbmi2"))
+        xor_pages = xor_64;
+    else if (__builtin_cpu_supports("avx2"))
+        xor_pages = xor_32;
+#endif
+    xor_pages(pages, bytes, random_next(&buffer->keys));
 }

@@ -92,7 +92,7 @@ void cache_judge(struct result *result, const struct target *target,
     int64_t reads_a_sleep = workload->depth;
     if (workload->cache == CACHE_COLD && workload->pattern == PATTERN_SEQUENTIAL)
         reads_a_sleep += 16 * MIB / workload->block_size;
-    bool counted = target->storage.counts_reads && before.device_bytes >= 0;
+    bool counted = target->storage.local && before.device_bytes >= 0;
     bool slept = after.sleeps - before.sleeps >= reads / reads_a_sleep / 4;
     if (reads && share < 0.5 && (counted || !slept))
         result_warn(result, "served-from-cache",

@@ -44,7 +44,7 @@ static void run(struct job *job)
         }
         job_choose(job, slot);
         if (slot->flight->type != OP_READ)
-            now = iolat_now_ordered();
+            now = iolat_now();
         job_start(job, slot, now);
         int64_t outcome;
         do {

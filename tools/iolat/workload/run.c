@@ -35,7 +35,6 @@ struct run {
     size_t track_count;
     iolat_hist *total; /* scratch */
 
-    int64_t interval_ns;
     iolat_time began; /* when the first job began to measure; 0 ticks until then */
     int64_t began_in_result_ns;
     int64_t closed_ns; /* how much of the run the intervals cover */
@@ -133,22 +132,31 @@ static bool is_hopeless(struct run *run)
                                iolat_hist_count(commits));
 }
 
+/* Unless they are printed, the first intervals are short, so that a short run has a shape too. */
+static int64_t interval_length(const struct run *run)
+{
+    if (run->workload->interval_ns)
+        return run->workload->interval_ns;
+    return run->closed_ns < 6 * SECOND ? 100 * MS : SECOND;
+}
+
 static iolat_time tick(void *context, iolat_time now)
 {
     struct run *run = context;
     const struct workload *w = run->workload;
+    int64_t interval_ns = interval_length(run);
     if (!run->began.ticks)
         notice_beginning(run);
     if (!run->began.ticks) {
         if (w->warmup_ns)
             progress_show("warming up", -1, "");
-        return iolat_time_add_ns(now, run->interval_ns);
+        return iolat_time_add_ns(now, interval_ns);
     }
 
     /* The last interval is closed when the run ends, so that no sliver is left over. */
     int64_t elapsed_ns = iolat_between_ns(run->began, now);
-    int64_t due_ns = (run->closed_ns / run->interval_ns + 1) * run->interval_ns;
-    bool is_last = due_ns > w->duration_ns - run->interval_ns / 10;
+    int64_t due_ns = (run->closed_ns / interval_ns + 1) * interval_ns;
+    bool is_last = due_ns > w->duration_ns - interval_ns / 10;
     if (elapsed_ns >= due_ns && !is_last)
         close_interval(run, elapsed_ns);
     if (now.ticks >= run->progress_at.ticks) {
@@ -266,7 +274,6 @@ void run_workload(struct target *target, struct watchdog *dog, FILE *lines)
         .lines = lines,
         .incidents.lock = PTHREAD_MUTEX_INITIALIZER,
         .total = hist_new(IOLAT_LAYOUT_PRECISE),
-        .interval_ns = w->interval_ns ? w->interval_ns : SECOND,
     };
     add_tracks(run, target);
     if (ready)

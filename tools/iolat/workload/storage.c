@@ -92,13 +92,12 @@ struct storage storage_inspect(int fd)
     struct statfs system = {0};
     fstat(fd, &file);
     if (S_ISBLK(file.st_mode)) {
-        storage.counts_reads = true;
+        storage.local = true;
         inspect_device(file.st_rdev, &storage);
     } else {
         fstatfs(fd, &system);
         storage.in_memory = system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC;
-        storage.counts_reads =
-            system.f_type == EXT4_SUPER_MAGIC || system.f_type == XFS_SUPER_MAGIC;
+        storage.local = system.f_type == EXT4_SUPER_MAGIC || system.f_type == XFS_SUPER_MAGIC;
         /* A file on btrfs has an anonymous device, with major number 0. */
         dev_t source = inspect_mount(fd, storage.facts);
         inspect_device(major(file.st_dev) ? file.st_dev : source, &storage);

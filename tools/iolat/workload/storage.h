@@ -10,7 +10,7 @@ struct storage {
     json_t *facts;     /* file_system, mount_options, device and write_cache, where known */
     int64_t alignment; /* of offsets and sizes in direct I/O */
     bool in_memory;    /* tmpfs and ramfs */
-    bool counts_reads; /* each byte read from the device shows in /proc/self/io */
+    bool local; /* a device, ext4 or XFS: O_DIRECT works, and /proc/self/io counts what is read */
 };
 
 struct storage storage_inspect(int fd);

@@ -24,16 +24,26 @@ static int refuse(const struct target *target, const char *cause, const char *wa
     return EXIT_REFUSED;
 }
 
+/* A file system rejects O_DIRECT with EINVAL. Then the file is opened without it. */
+static int open_file(const char *path, int flags)
+{
+    int fd = open(path, flags, 0600);
+    return fd < 0 && errno == EINVAL ? open(path, flags & ~O_DIRECT, 0600) : fd;
+}
+
 /* A file with no name leaves nothing behind, however the process ends. */
 static int open_nameless(const char *directory, int flags)
 {
-    int fd = open(directory, flags | O_TMPFILE | O_EXCL, 0600);
+    int fd = open_file(directory, flags | O_TMPFILE | O_EXCL);
     if (fd >= 0 || (errno != EOPNOTSUPP && errno != EISDIR))
         return fd;
     char *path = format("%s/.iolat-XXXXXX", directory);
-    fd = mkostemp(path, flags & ~O_ACCMODE);
-    if (fd >= 0)
+    int created = mkstemp(path);
+    if (created >= 0) {
+        fd = open_file(path, flags | O_NOFOLLOW);
+        close(created);
         unlink(path);
+    }
     free(path);
     return fd;
 }
@@ -62,7 +72,7 @@ static int open_existing(struct target *target, const struct workload *workload,
      */
     if (workload->writes)
         flags |= O_RDWR | (target->kind == TARGET_DEVICE ? O_EXCL : 0);
-    target->fd = open(target->path, flags);
+    target->fd = open_file(target->path, flags);
     if (target->fd < 0 && errno == EBUSY)
         return refuse(target, "it is mounted or in use", use_directory);
     return target->fd < 0 ? refuse(target, strerror(errno), NULL) : EXIT_DONE;
@@ -70,7 +80,8 @@ static int open_existing(struct target *target, const struct workload *workload,
 
 static int open_path(struct target *target, const struct workload *workload)
 {
-    int flags = O_CLOEXEC | (workload->sync == SYNC_DSYNC ? O_DSYNC : 0) |
+    int flags = O_CLOEXEC | (workload->cache == CACHE_DIRECT ? O_DIRECT : 0) |
+                (workload->sync == SYNC_DSYNC ? O_DSYNC : 0) |
                 (workload->sync == SYNC_OSYNC ? O_SYNC : 0);
     struct stat info;
     if (stat(target->path, &info) != 0)
@@ -85,20 +96,20 @@ static int open_path(struct target *target, const struct workload *workload)
     return EXIT_REFUSED;
 }
 
-static bool set_flag(int fd, int flag, bool on)
+static void set_flag(int fd, int flag, bool on)
 {
     int flags = fcntl(fd, F_GETFL);
-    return fcntl(fd, F_SETFL, on ? flags | flag : flags & ~flag) == 0;
+    fcntl(fd, F_SETFL, on ? flags | flag : flags & ~flag);
 }
 
-bool target_set_direct(const struct target *target, bool direct)
+void target_set_direct(const struct target *target, bool direct)
 {
-    return set_flag(target->fd, O_DIRECT, direct);
+    set_flag(target->fd, O_DIRECT, direct && (target->opened_direct || target->storage.local));
 }
 
 static int check_direct(const struct target *target, const struct workload *workload)
 {
-    if (!target_set_direct(target, true) && !target->storage.in_memory)
+    if (!target->opened_direct && !target->storage.in_memory)
         return refuse(target, "its file system rejects O_DIRECT",
                       "pass --cache cold to reach the device through the page cache");
     if (workload->block_size % target->storage.alignment == 0)
@@ -201,6 +212,7 @@ int target_open(struct target *target, const char *path, const struct workload *
     };
     int status = open_path(target, workload);
     if (!status) {
+        target->opened_direct = fcntl(target->fd, F_GETFL) & O_DIRECT;
         /* Only the owner may. */
         set_flag(target->fd, O_NOATIME, true);
         target->storage = storage_inspect(target->fd);

@@ -16,6 +16,7 @@ struct target {
     const char *path;
     enum target_kind kind;
     int fd; /* in a directory, a file with no name */
+    bool opened_direct;
     struct storage storage;
     int64_t size;       /* the working set is the first size bytes */
     int64_t least_size; /* preparing may stop here, to save time */
@@ -28,8 +29,8 @@ int target_open(struct target *target, const char *path, const struct workload *
 
 void target_close(struct target *target);
 
-/* Turns O_DIRECT on or off. False if the file system rejects it. */
-bool target_set_direct(const struct target *target, bool direct);
+/* Turns O_DIRECT off, or on where it is known to work. */
+void target_set_direct(const struct target *target, bool direct);
 
 /* The result's "target" section. */
 json_t *target_json(const struct target *target);

@@ -1,0 +1,1 @@
+executable('deny_io_uring', 'deny_io_uring.c')
