@@ -1,6 +1,5 @@
 #include "live/load.h"
 
-#include "result/select.h"
 #include "util/terminal.h"
 #include "util/units.h"
 
@@ -44,12 +43,15 @@ int fail_to_read(const char *path, int error)
     return EXIT_REFUSED;
 }
 
-iolat_registry *open_registry(const char *path, iolat_access access)
+bool selects_processes(const struct selection *selection)
 {
-    iolat_registry *registry = iolat_registry_open(path, access);
-    if (!registry)
-        fail_to_read(path, errno);
-    return registry;
+    return selection_mentions(selection, "pid") || selection_mentions(selection, "process");
+}
+
+void label_process(json_t *labels, const iolat_thread *owner)
+{
+    json_take_text(labels, "pid", format("%" PRId32, owner->pid));
+    json_object_set_new(labels, "process", json_text(owner->pid ? owner->process : "(others)"));
 }
 
 /* Touching a mapped page past the end of its file raises SIGBUS. */
@@ -154,11 +156,8 @@ void result_add_snapshot(struct result *result, iolat_snapshot *snapshot, bool b
     for (size_t i = 0; i < snapshot->entry_count; i++) {
         iolat_entry *entry = &snapshot->entries[i];
         json_t *labels = labels_json(entry->labels);
-        if (by_process) {
-            json_take_text(labels, "pid", format("%" PRId32, entry->owner.pid));
-            json_object_set_new(labels, "process",
-                                json_text(entry->owner.pid ? entry->owner.process : "(others)"));
-        }
+        if (by_process)
+            label_process(labels, &entry->owner);
         add_entry(result, seen, labels, entry, snapshot->elapsed_ns);
     }
     json_decref(seen);

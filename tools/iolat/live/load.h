@@ -2,7 +2,7 @@
 #ifndef LIVE_LOAD_H
 #define LIVE_LOAD_H
 
-#include "result/result.h"
+#include "result/select.h"
 
 /* Whether some bytes, or a regular file, start as a registry does. */
 bool is_registry(const void *bytes, size_t size);
@@ -20,8 +20,11 @@ struct result *load_registry(const char *path, bool by_process);
 struct result *load_registry_bytes(const char *name, const void *bytes, size_t size,
                                    bool by_process);
 
-/* Opens a registry, or says what is wrong and returns NULL. */
-iolat_registry *open_registry(const char *path, iolat_access access);
+/* Whether a selection needs series by process. */
+bool selects_processes(const struct selection *selection);
+
+/* Sets the labels pid and process. */
+void label_process(json_t *labels, const iolat_thread *owner);
 
 /* A snapshot; or NULL with errno set, even if the file is cut short while it is being read. */
 iolat_snapshot *take_snapshot(const iolat_registry *registry, bool by_process);

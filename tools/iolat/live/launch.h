@@ -1,0 +1,37 @@
+/*
+ * Running a command as if nothing stood between it and our caller.
+ *
+ *     iolat record ─┬─ keeper ── command    the keeper adopts the command's orphans, and so knows
+ *                   └─ janitor              when the last has ended; the janitor then cleans up
+ *
+ * Both outlive `iolat record` while a daemon runs. The janitor is in a session of its own, so it
+ * cleans up even after the whole process group is killed.
+ */
+#ifndef LIVE_LAUNCH_H
+#define LIVE_LAUNCH_H
+
+#include "util/base.h"
+
+#include <signal.h>
+
+struct launch {
+    char **argv;
+    void (*before_exec)(void *context); /* in the command's process */
+    void (*clean_up)(void *context);    /* once, after the command and all that it started */
+    void *context;
+    sigset_t original_mask;
+};
+
+struct ending {
+    int status;        /* as a shell gives it: 128 + a signal, or 126 or 127 if it never ran */
+    bool started;      /* false after a message that says why not */
+    bool left_running; /* it has descendants that are still alive */
+};
+
+/* Holds back the signals that are to be passed on. Call it before making anything to clean up. */
+void launch_hold_signals(struct launch *launch);
+
+/* Returns when the command has ended and, unless it left something running, all is cleaned up. */
+struct ending launch_run(const struct launch *launch);
+
+#endif

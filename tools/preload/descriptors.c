@@ -1,0 +1,170 @@
+/*
+ * The calls that give a descriptor's number a new meaning. Those that close one are all here. Those
+ * that create one catch what was closed unseen, as by io_uring or inline assembly.
+ */
+#include "shim.h"
+#include "wrap.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+
+#ifndef __GLIBC_PREREQ
+#define __GLIBC_PREREQ(major, minor) 0
+#endif
+
+static int stream_descriptor(FILE *stream)
+{
+    int saved_errno = errno;
+    int fd = stream ? fileno(stream) : -1;
+    errno = saved_errno;
+    return fd;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): a list of arguments brings its own
+
+/*
+ * Before the call, because another thread may get the number as soon as it is free; and after it,
+ * because one may have looked at it in between.
+ */
+#define CLOSES_RANGE(type, name, parameters, arguments, from, to) \
+    WRAP(type, name, parameters)                                  \
+    {                                                             \
+        unsigned first_fd = (unsigned)(from);                     \
+        unsigned last_fd = (unsigned)(to);                        \
+        forget_range(first_fd, last_fd);                          \
+        type result = NEXT(name) arguments;                       \
+        forget_range(first_fd, last_fd);                          \
+        return result;                                            \
+    }
+
+#define CLOSES(type, name, parameters, arguments, fd) \
+    CLOSES_RANGE(type, name, parameters, arguments, fd, first_fd)
+
+#define CREATES(name, parameters, arguments) \
+    WRAP(int, name, parameters)              \
+    {                                        \
+        int created = NEXT(name) arguments;  \
+        forget(created);                     \
+        return created;                      \
+    }
+
+#define CREATES_PAIR(name, parameters, arguments) \
+    WRAP(int, name, parameters)                   \
+    {                                             \
+        int result = NEXT(name) arguments;        \
+        if (result == 0) {                        \
+            forget(fds[0]);                       \
+            forget(fds[1]);                       \
+        }                                         \
+        return result;                            \
+    }
+
+#define OPENS(name, parameters, ...)                                         \
+    WRAP(int, name, parameters)                                              \
+    {                                                                        \
+        va_list rest;                                                        \
+        va_start(rest, flags);                                               \
+        bool has_mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE; \
+        mode_t mode = has_mode ? va_arg(rest, mode_t) : 0;                   \
+        va_end(rest);                                                        \
+        int created = NEXT(name)(__VA_ARGS__, flags, mode);                  \
+        forget(created);                                                     \
+        return created;                                                      \
+    }
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+CLOSES(int, close, (int fd), (fd), fd)
+CLOSES(int, dup2, (int old, int fd), (old, fd), fd)
+CLOSES(int, dup3, (int old, int fd, int flags), (old, fd, flags), fd)
+CLOSES(int, fclose, (FILE * stream), (stream), stream_descriptor(stream))
+CLOSES(int, pclose, (FILE * stream), (stream), stream_descriptor(stream))
+CLOSES(int, endmntent, (FILE * stream), (stream), stream_descriptor(stream))
+CLOSES(int, closedir, (DIR * folder), (folder), folder ? dirfd(folder) : -1)
+CLOSES(FILE *, freopen, (const char *path, const char *mode, FILE *stream), (path, mode, stream),
+       stream_descriptor(stream))
+
+/* These replace the standard streams. */
+CLOSES_RANGE(int, daemon, (int stay, int keep), (stay, keep), 0, STDERR_FILENO)
+#if !defined(__GLIBC__) || __GLIBC_PREREQ(2, 34) /* Before, they were in libutil. */
+CLOSES_RANGE(int, login_tty, (int fd), (fd), 0, UINT_MAX)
+CLOSES_RANGE(int, forkpty, (int *master, char *name, const void *modes, const void *size),
+             (master, name, modes, size), 0, UINT_MAX)
+#endif
+
+CREATES(dup, (int fd), (fd))
+CREATES(socket, (int domain, int type, int protocol), (domain, type, protocol))
+CREATES(accept, (int fd, void *address, socklen_t *size), (fd, address, size))
+CREATES(accept4, (int fd, void *address, socklen_t *size, int flags), (fd, address, size, flags))
+CREATES(eventfd, (unsigned count, int flags), (count, flags))
+CREATES_PAIR(pipe, (int fds[2]), (fds))
+CREATES_PAIR(pipe2, (int fds[2], int flags), (fds, flags))
+CREATES_PAIR(socketpair, (int domain, int type, int protocol, int fds[2]),
+             (domain, type, protocol, fds))
+OPENS(open, (const char *path, int flags, ...), path)
+OPENS(openat, (int folder, const char *path, int flags, ...), folder, path)
+
+#ifdef __GLIBC__
+OPENS(open64, (const char *path, int flags, ...), path)
+OPENS(openat64, (int folder, const char *path, int flags, ...), folder, path)
+CLOSES(FILE *, freopen64, (const char *path, const char *mode, FILE *stream), (path, mode, stream),
+       stream_descriptor(stream))
+#endif
+
+#if __GLIBC_PREREQ(2, 34)
+CLOSES_RANGE(int, close_range, (unsigned first, unsigned last, int flags), (first, last, flags),
+             first, last)
+
+WRAP(void, closefrom, (int first))
+{
+    unsigned first_fd = first < 0 ? 0 : (unsigned)first;
+    forget_range(first_fd, UINT_MAX);
+    NEXT(closefrom)(first);
+    forget_range(first_fd, UINT_MAX);
+}
+#endif
+
+/* Forgets what a system call would close; false if it is not one that closes. */
+static bool forget_for(long number, const long *words)
+{
+    switch (number) {
+    case SYS_close:
+        forget((int)words[0]);
+        return true;
+#ifdef SYS_dup2
+    case SYS_dup2:
+#endif
+    case SYS_dup3:
+        forget((int)words[1]);
+        return true;
+#ifdef SYS_close_range
+    case SYS_close_range:
+        forget_range((unsigned)words[0], (unsigned)words[1]);
+        return true;
+#endif
+    default:
+        return false;
+    }
+}
+
+/* libuv closes descriptors this way. Like libc's own, it takes six words whatever was passed. */
+WRAP(long, syscall, (long number, ...))
+{
+    long words[6];
+    va_list rest;
+    va_start(rest, number);
+    for (size_t i = 0; i < 6; i++)
+        words[i] = va_arg(rest, long);
+    va_end(rest);
+    bool closes = forget_for(number, words);
+    long result = NEXT(syscall)(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+    if (closes)
+        forget_for(number, words);
+    return result;
+}

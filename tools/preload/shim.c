@@ -1,0 +1,67 @@
+/* Starting up, and finding an operation's series. */
+#include "shim.h"
+#include "wrap.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+iolat_registry *registry;
+char registry_path[PATH_MAX];
+uint16_t known_series[BACKEND_TYPES][KINDS][IO_TYPES];
+
+void *find_next(const char *name)
+{
+    int saved_errno = errno;
+    void *next = dlsym(RTLD_NEXT, name);
+    errno = saved_errno;
+    return next;
+}
+
+bool start_recording(void)
+{
+    static bool tried;
+    if (IOLAT_LOAD(tried) || __atomic_exchange_n(&tried, true, __ATOMIC_RELAXED))
+        return __atomic_load_n(&registry, __ATOMIC_ACQUIRE) != NULL;
+    const char *path = secure_getenv("IOLAT_REGISTRY");
+    if (!path || strlen(path) >= sizeof registry_path)
+        return false;
+    stpcpy(registry_path, path);
+    watch_forks();
+    detect_postgres();
+    __atomic_store_n(&registry, iolat_registry_open(path, IOLAT_WRITE_FOREVER), __ATOMIC_RELEASE);
+    return registry != NULL;
+}
+
+/* Now, while the environment is intact, the user unchanged, and no signal handler running. */
+__attribute__((constructor)) static void start_early(void)
+{
+    int saved_errno = errno;
+    start_recording();
+    errno = saved_errno;
+}
+
+static int series_of(enum kind kind, enum io_type io_type)
+{
+    static const char *const names[IO_TYPES] = {IOLAT_IO_READ, IOLAT_IO_WRITE, IOLAT_IO_FSYNC,
+                                                IOLAT_IO_WRITEBACK};
+    uint16_t *known = &known_series[*backend_type % BACKEND_TYPES][kind][io_type];
+    if (IOLAT_LOAD(*known))
+        return IOLAT_LOAD(*known) - 1;
+    int series = add_series(kind, names[io_type]);
+    series = series < 0 ? IOLAT_MAX_SERIES : series; /* which counts as lost */
+    __atomic_store_n(known, (uint16_t)(series + 1), __ATOMIC_RELEASE);
+    return series;
+}
+
+bool look_up_series(int fd, enum io_type io_type, int *series)
+{
+    int saved_errno = errno;
+    enum kind kind = kind_of(fd);
+    if (kind != KIND_IGNORED)
+        *series = series_of(kind, io_type);
+    errno = saved_errno;
+    return kind != KIND_IGNORED;
+}
