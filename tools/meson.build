@@ -2,3 +2,10 @@ if fs.exists('preload/meson.build')
   subdir('preload')
 endif
 subdir('iolat')
+
+install_data('dev/iolat-delayed-disk', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
+install_data(
+  'iolat/completion.bash',
+  install_dir: get_option('datadir') / 'bash-completion/completions',
+  rename: 'iolat',
+)

@@ -183,7 +183,7 @@ static void work(void *context)
 {
     struct job *job = context;
     /* Sharing descriptors with another thread costs each system call 30 ns of atomic counting. */
-    unshare(CLONE_FILES);
+    bool own_descriptors = unshare(CLONE_FILES) == 0;
     /* By default a sleep may run 50 us over. */
     prctl(PR_SET_TIMERSLACK, 1);
     job->schedstat_fd = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
@@ -198,6 +198,9 @@ static void work(void *context)
     }
     if (job->schedstat_fd >= 0)
         close(job->schedstat_fd);
+    /* Left to the thread's exit, this would happen after it is joined, and hold the file's space. */
+    if (own_descriptors)
+        close(job->target->fd);
 }
 
 struct worker job_init(struct job *job, int64_t index, const struct engine *engine,
