@@ -14,6 +14,7 @@ without O_TMPFILE or rename.
 import os
 import subprocess
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -92,10 +93,8 @@ def slowfs(build_dir, tmp_path_factory):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     # Its own session keeps a Ctrl-C from killing it before it has unmounted.
     with subprocess.Popen([program, path], text=True, start_new_session=True, **pipes) as server:
-        try:
+        with suppress(BrokenPipeError):
             os.write(server.stdin.fileno(), b"held\n")
-        except BrokenPipeError:
-            pass
         if not server.stdout.readline():
             pytest.skip("FUSE file systems cannot be mounted here")
         yield SlowDisk(path, server)

@@ -44,8 +44,9 @@ def test_no_timing_on_either_side_is_lost_in_noise_nine_times_in_ten(iolat):
 
 
 @pytest.mark.parametrize(("name", "words"), [("buckets", "wrong at 4.29 s"), ("overhead", "95%")])
-def test_the_text_fits_80_columns(iolat, name, words):
-    text = iolat("bench", name, "-d", "1ms").stdout
+def test_the_text_fits_80_columns_and_survives_saving(iolat, tmp_path, name, words):
+    text = iolat("bench", name, "-d", "1ms", "-o", tmp_path / "saved").stdout
+    assert iolat("report", tmp_path / "saved").stdout == text
     assert words in text
     assert max(map(len, text.splitlines())) <= 80
 

@@ -71,6 +71,11 @@ def test_the_text_has_every_part_and_fits_80_columns(iolat):
     assert max(map(len, text.splitlines())) <= 80
 
 
+def test_a_saved_result_shows_the_same_report(iolat, tmp_path):
+    text = iolat(*QUICK, "-o", tmp_path / "saved", status=None).stdout
+    assert iolat("report", tmp_path / "saved", "--ranges", "ns", status=None).stdout == text
+
+
 @pytest.mark.parametrize("name", ["raw", "CLOCK_MONOTONIC_RAW", "Monotonic-Raw"])
 def test_any_clock_can_be_chosen_for_the_histogram(iolat, name):
     result = examine(iolat, "--clock", name)

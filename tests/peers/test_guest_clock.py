@@ -1,4 +1,4 @@
-"""On a kernel that keeps time with a slow source, the library falls back and `iolat clock` fails."""
+"""With a slow kernel clock source, the library falls back and `iolat clock` fails."""
 
 import pytest
 from guest import boot, on_disk
