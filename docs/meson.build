@@ -1,1 +1,41 @@
 scdoc = find_program('scdoc', native: true, required: false)
+pages = {'3': ['iolat', 'iolat-registry']}
+if build_command
+  pages += {
+    '1': [
+      'iolat',
+      'iolat-bench',
+      'iolat-clock',
+      'iolat-compare',
+      'iolat-delayed-disk',
+      'iolat-record',
+      'iolat-report',
+      'iolat-top',
+      'iolat-wal',
+    ],
+  }
+endif
+
+foreach section, names : scdoc.found() ? pages : {}
+  foreach name : names
+    if fs.exists(f'man/@name@.@section@.scd')
+    custom_target(
+      input: f'man/@name@.@section@.scd',
+      output: f'@name@.@section@',
+      command: scdoc,
+      feed: true,
+      capture: true,
+      install: true,
+      install_dir: get_option('mandir') / f'man@section@',
+    )
+    endif
+  endforeach
+endforeach
+
+foreach name : scdoc.found() and build_command ? ['read', 'write', 'mix'] : []
+  install_symlink(
+    f'iolat-@name@.1',
+    pointing_to: 'iolat.1',
+    install_dir: get_option('mandir') / 'man1',
+  )
+endforeach

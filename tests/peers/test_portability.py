@@ -1,0 +1,151 @@
+"""Other C libraries and processors: musl, and aarch64 under qemu-user."""
+
+import json
+import platform
+import re
+from pathlib import Path
+
+import pytest
+from support import ROOT, Command, need, series
+
+pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="builds from x86-64")
+LIBRARIES = Path("/usr/lib/x86_64-linux-gnu")
+
+
+def run(name, *args, **options):
+    return Command(need(name))(*args, timeout=1200, **options).stdout
+
+
+def describe_packages(folder, **flags_by_name):
+    for name, flags in flags_by_name.items():
+        text = f"Name: {name}\nDescription: -\nVersion: 9\nLibs: {flags}\n"
+        (folder / f"{name}.pc").write_text(text)
+
+
+def build(work, machine, *options):
+    (work / "machine.ini").write_text(machine)
+    env = {"PKG_CONFIG_LIBDIR": str(work), "CMAKE": "false"}
+    run("meson", "setup", work / "build", ROOT, *options, "-Dwerror=true", env=env)
+    return work / "build"
+
+
+def passed_library_tests(build_dir):
+    summary = run("meson", "test", "-C", build_dir, "--suite=library", "--timeout-multiplier=10")
+    return sum(map(int, re.findall(r"OK .* (\d+) subtests passed", summary)))
+
+
+def link_headers(work, *names):
+    """Only these, so that none of glibc's own headers can slip in."""
+    (work / "include").mkdir()
+    for name in names:
+        if not (Path("/usr/include") / name).exists():
+            pytest.skip(f"{name} is not where Debian has it")
+        (work / "include" / Path(name).name).symlink_to(Path("/usr/include") / name)
+    return work / "include"
+
+
+@pytest.fixture(scope="module")
+def musl_build(tmp_path_factory):
+    work = tmp_path_factory.mktemp("musl")
+    kernel = ["linux", "asm-generic", "x86_64-linux-gnu/asm"]
+    packages = ["jansson.h", "jansson_config.h", "liburing", "liburing.h", "zlib.h", "zconf.h"]
+    include = link_headers(work, *kernel, *packages, "cmocka.h")
+    names = work / "libglibc-names.so"
+    run("musl-gcc", "-shared", "-fPIC", ROOT / "tests/peers/glibc_names.c", "-o", names)
+    describe_packages(
+        work,
+        jansson=f"{LIBRARIES}/libjansson.a {names}",
+        liburing=f"{LIBRARIES}/liburing.a",
+        zlib=f"{LIBRARIES}/libz.a {names}",
+        cmocka=f"{LIBRARIES}/libcmocka.so {names}",
+    )
+    (work / "libcmocka.so.0").symlink_to(LIBRARIES / "libcmocka.so.0")
+    machine = f"""
+[binaries]
+c = 'musl-gcc'
+[built-in options]
+c_args = ['-idirafter', '{include}']
+c_link_args = ['-Wl,-rpath,{work}', '-Wl,--allow-shlib-undefined']
+"""
+    return build(work, machine, f"--native-file={work}/machine.ini")
+
+
+def test_the_library_passes_its_tests_on_musl(musl_build):
+    assert passed_library_tests(musl_build) >= 25
+
+
+def test_the_command_and_its_shim_work_on_musl(musl_build, data_file, tmp_path):
+    run("ninja", "-C", musl_build, "tools/iolat/iolat", "tools/preload/libiolat-preload.so")
+    iolat = Command(musl_build / "tools/iolat/iolat")
+    assert "ld-musl" in run("readelf", "-l", iolat.path)
+    assert [s["count"] for s in iolat.json(tmp_path, "--size=1M", "--count=50")["series"]] == [
+        50
+    ] * 5
+    saved = tmp_path / "recorded"
+    iolat("record", "-o", saved, "--", iolat.path, "read", data_file, "--count=5000")
+    assert 5000 <= series(json.loads(saved.read_text()), io_type="read")["count"] < 5100
+
+
+def unpack_arm64_cmocka(work):
+    """With package lists of its own, so that the machine's set of architectures is untouched."""
+    (work / "lists/partial").mkdir(parents=True)
+    settings = [
+        "APT::Architecture=arm64",
+        "APT::Architectures=arm64",
+        f"Dir::State::Lists={work}/lists",
+    ]
+    settings += [
+        f"Dir::Cache={work}/cache",
+        "Dir::State::status=/dev/null",
+        "APT::Sandbox::User=root",
+    ]
+    options = [f"-o{setting}" for setting in settings]
+    run("apt-get", *options, "update")
+    run("apt-get", *options, "download", "libcmocka0", cwd=work)
+    run("dpkg-deb", "-x", next(work.glob("*.deb")), work)
+    return work / "usr/lib/aarch64-linux-gnu/libcmocka.so.0"
+
+
+def test_the_library_passes_its_tests_on_aarch64_with_cntvct(tmp_path):
+    compiler, emulator = need("aarch64-linux-gnu-gcc"), need("qemu-aarch64")
+    include = link_headers(tmp_path, "cmocka.h")
+    cmocka = unpack_arm64_cmocka(tmp_path)
+    describe_packages(tmp_path, cmocka=cmocka)
+    wrapper = [emulator, "-L", "/usr/aarch64-linux-gnu", "-E", f"LD_LIBRARY_PATH={cmocka.parent}"]
+    machine = f"""
+[binaries]
+c = '{compiler}'
+ar = 'aarch64-linux-gnu-ar'
+pkgconfig = 'pkg-config'
+exe_wrapper = {wrapper}
+[properties]
+pkg_config_libdir = '{tmp_path}'
+[built-in options]
+c_args = ['-idirafter', '{include}']
+[host_machine]
+system = 'linux'
+cpu_family = 'aarch64'
+cpu = 'aarch64'
+endian = 'little'
+"""
+    built = build(tmp_path, machine, f"--cross-file={tmp_path}/machine.ini", "-Dcommand=disabled")
+    assert passed_library_tests(built) >= 25
+
+    probe = "#include <iolat/iolat.h>\n#include <stdio.h>\n"
+    probe += "int main(void) { return puts(iolat_clock_name(iolat_clock_init())) < 0; }"
+    library = built / "lib/libiolat.a"
+    run(compiler, f"-I{ROOT}/include", "-xc", "-", "-xnone", library, input=probe, cwd=tmp_path)
+    assert run(*wrapper, tmp_path / "a.out") == "cntvct\n"
+
+
+def test_the_command_and_its_shim_compile_for_aarch64(build_dir, tmp_path):
+    compiler = need("aarch64-linux-gnu-gcc")
+    headers = ["jansson.h", "jansson_config.h", "liburing", "liburing.h", "zlib.h", "zconf.h"]
+    include = link_headers(tmp_path, *headers)
+    entries = json.loads((build_dir / "compile_commands.json").read_text())
+    tools = [entry for entry in entries if entry["output"].startswith("tools/")]
+    assert tools
+    for entry in tools:
+        flags = entry["command"].split(" ", 1)[1].split(" -MD ")[0]
+        check = f"{compiler} {flags} -idirafter {include} -Werror -fsyntax-only {entry['file']}"
+        run("sh", "-c", check, cwd=build_dir)
