@@ -43,6 +43,11 @@ void *__memcpy_chk(void *to, const void *from, size_t size, size_t room)
     return memcpy(to, from, size);
 }
 
+char *__strncpy_chk(char *to, const char *from, size_t size, size_t room)
+{
+    return strncpy(to, from, size);
+}
+
 void __longjmp_chk(jmp_buf target, int value)
 {
     longjmp(target, value);

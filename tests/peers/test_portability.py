@@ -50,14 +50,15 @@ def musl_build(tmp_path_factory):
     kernel = ["linux", "asm-generic", "x86_64-linux-gnu/asm"]
     packages = ["jansson.h", "jansson_config.h", "liburing", "liburing.h", "zlib.h", "zconf.h"]
     include = link_headers(work, *kernel, *packages, "cmocka.h")
-    names = work / "libglibc-names.so"
+    # cmocka asks for glibc's loader by name, so the stand-ins go under that name.
+    names = work / "ld-linux-x86-64.so.2"
     run("musl-gcc", "-shared", "-fPIC", ROOT / "tests/peers/glibc_names.c", "-o", names)
     describe_packages(
         work,
         jansson=f"{LIBRARIES}/libjansson.a {names}",
         liburing=f"{LIBRARIES}/liburing.a",
         zlib=f"{LIBRARIES}/libz.a {names}",
-        cmocka=f"{LIBRARIES}/libcmocka.so {names}",
+        cmocka=f"{LIBRARIES}/libcmocka.so",
     )
     (work / "libcmocka.so.0").symlink_to(LIBRARIES / "libcmocka.so.0")
     machine = f"""

@@ -1,7 +1,7 @@
 #include "unit.h"
 
+#include "workload/intervals.h"
 #include "workload/plan.h"
-#include "workload/timeline.h"
 #include "workload/verdict.h"
 
 #include <stdlib.h>
@@ -44,7 +44,7 @@ TEST(a_week_of_intervals_stays_bounded_even_and_exact)
     for (int64_t second = 0; second < WEEK; second++) {
         iolat_hist_record(running, draw_latency(&seed, 12));
         iolat_hist *total = iolat_hist_copy(running);
-        timeline_advance(series, total, (struct interval){second * SECOND, SECOND, .errors = 1});
+        intervals_advance(series, total, (struct interval){second * SECOND, SECOND, .errors = 1});
         iolat_hist_free(total);
     }
 

@@ -2,10 +2,10 @@
 #include "view/run.h"
 
 #include "util/units.h"
+#include "view/cells.h"
 #include "view/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -79,31 +79,21 @@ static void print_operations(FILE *out, const char *title, const json_t *list)
         print_operation(out, json_array_get(list, i));
 }
 
-/* Prints text that may be a user's, cut or padded to a width; a negative one aligns left. */
-static void print_cell(FILE *out, const char *text, int width)
-{
-    char *cell = printable(text);
-    cell[text_fit(cell, abs(width))] = '\0';
-    int padding = abs(width) - text_columns(cell);
-    fprintf(out, " %*s%s%*s", width > 0 ? padding : 0, "", cell, width > 0 ? 0 : padding, "");
-    free(cell);
-}
-
 static void print_part(FILE *out, const struct series *series)
 {
     static const double percents[] = {50, 99, 99.9};
     iolat_summary summary = iolat_hist_summary(series->hist);
     double rate = (double)summary.count * 1e9 / (double)max64(series->elapsed_ns, 1);
-    fputc(' ', out);
-    print_cell(out, get_text(series->labels, "part"), -14);
-    print_cell(out, number_words(rate).text, 8);
-    print_cell(out, time_words_for(out, summary.sum_ns / (int64_t)summary.count).text, 9);
+    fputs("  ", out);
+    print_cell(out, -14, get_text(series->labels, "part"));
+    print_cell(out, 9, number_words(rate).text);
+    print_cell(out, 10, time_words_for(out, summary.sum_ns / (int64_t)summary.count).text);
     for (size_t i = 0; i < LENGTH(percents); i++) {
         struct words value = time_words_for(out, hist_percentile(series->hist, percents[i]));
-        print_cell(out, iolat_percentile_supported(summary.count, percents[i]) ? value.text : "-",
-                   9);
+        print_cell(out, 10,
+                   iolat_percentile_supported(summary.count, percents[i]) ? value.text : "-");
     }
-    print_cell(out, time_words_for(out, summary.max_ns).text, 9);
+    print_cell(out, 10, time_words_for(out, summary.max_ns).text);
     fputc('\n', out);
 }
 

@@ -19,7 +19,7 @@ command_sources += files(
   'session.c',
   'storage.c',
   'target.c',
-  'timeline.c',
+  'intervals.c',
   'verdict.c',
   'watchdog.c',
   'workload.c',

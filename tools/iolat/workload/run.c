@@ -5,8 +5,8 @@
 #include "view/run.h"
 #include "workload/cache.h"
 #include "workload/engine.h"
+#include "workload/intervals.h"
 #include "workload/prepare.h"
-#include "workload/timeline.h"
 #include "workload/verdict.h"
 
 #include <inttypes.h>
@@ -92,7 +92,7 @@ static void close_interval(struct run *run, int64_t end_ns)
             .errors = incidents_errors(&run->incidents, track->type) - track->errors,
         };
         track->errors += interval.errors;
-        timeline_advance(track->series, hist, interval);
+        intervals_advance(track->series, hist, interval);
         /* A line for each kind of whole operation, in the measure that a caller would feel. */
         bool whole = track->type == OP_READ || track->type == OP_COMMIT ||
                      !workload_has(run->workload, OP_COMMIT);

@@ -1,4 +1,4 @@
-#include "workload/timeline.h"
+#include "workload/intervals.h"
 
 #include <string.h>
 
@@ -18,7 +18,7 @@ static void join_shortest_pair(struct series *series)
     series->interval_count--;
 }
 
-void timeline_advance(struct series *series, iolat_hist *total, struct interval interval)
+void intervals_advance(struct series *series, iolat_hist *total, struct interval interval)
 {
     iolat_hist_subtract(total, series->hist);
     iolat_hist_merge(series->hist, total);

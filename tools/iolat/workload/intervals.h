@@ -1,6 +1,6 @@
 /* A series over time, in bounded memory: the intervals always add up to its total. */
-#ifndef WORKLOAD_TIMELINE_H
-#define WORKLOAD_TIMELINE_H
+#ifndef WORKLOAD_INTERVALS_H
+#define WORKLOAD_INTERVALS_H
 
 #include "result/result.h"
 
@@ -13,6 +13,6 @@ enum {
  * Takes the running total of a series, and turns it into what is new since the last call. Adds that
  * to the series, and to its intervals. Past MOST_INTERVALS, two older ones become one.
  */
-void timeline_advance(struct series *series, iolat_hist *total, struct interval interval);
+void intervals_advance(struct series *series, iolat_hist *total, struct interval interval);
 
 #endif
