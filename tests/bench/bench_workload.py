@@ -1,10 +1,12 @@
 """The headline costs of the I/O commands, beside fio and dd."""
 
+import json
+import resource
 import subprocess
 import time
 
 from cells import GIB, MIB, ROUNDS, Cell, make_file, output
-from harness import Row, interleave
+from harness import Row, interleave, minus
 from support import IOLAT, find
 
 
@@ -20,7 +22,37 @@ def peak_megabytes(*command):
     return int(done.stderr.split()[-1]) / 1024
 
 
+def watching_rows(scratch):
+    """What pacing, intervals, the slowest list and the watchdog cost."""
+    for depth in (0, 32):
+        cell = Cell(cache="warm", depth=depth, size=MIB)
+        path = cell.ready(scratch)
+        got = interleave(
+            3 * ROUNDS,
+            ours=lambda c=cell, p=path: c.iolat(p)[0],
+            peer=lambda c=cell, p=path: c.bare(p, "timed_loop"),
+        )
+        yield Row(f"{cell}: vs a loop that only times and records", "ns/op", **got, goal=1.05)
+
+    paced = [
+        json.loads(output(IOLAT, "read", path, "--rate=2000", "--count=500", "--json"))
+        for _ in range(ROUNDS)
+    ]
+    medians = ([result["series"][i]["percentiles_ns"]["50"] for result in paced] for i in (0, 1))
+    yield Row("paced at 2,000/s: median response, vs median service", "ns", *medians, goal=1.1)
+
+    def cpu_percent():
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        wall_ms = milliseconds(IOLAT, "read", path, "--rate=1", "--duration=2")
+        return (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before) / wall_ms * 1e5
+
+    yield Row(
+        "paced at 1/s: CPU, vs 1% of a core", "%", [cpu_percent() for _ in range(3)], [1] * 3, 1
+    )
+
+
 def rows(scratch):
+    yield from watching_rows(scratch)
     if not find("fio"):
         return
     for depth in (0, 32):
@@ -40,7 +72,10 @@ def rows(scratch):
         got = interleave(
             ROUNDS, ours=lambda c=cell: c.iolat(path)[1], peer=lambda c=cell: c.fio(path)[1]
         )
-        yield Row(f"{cell}: median latency, vs fio (0.95 to 1.05 agrees)", "ns", **got, goal=1.05)
+        gaps = [abs(gap) for gap in minus(got["ours"], got["peer"])]
+        yield Row(
+            f"{cell}: gap between the medians, vs fio's median", "ns", gaps, got["peer"], 0.05
+        )
 
     ours = [IOLAT, "read", make_file(scratch, 256 * MIB)]
     fio = [find("fio"), "--name=peer", f"--filename={path}", "--rw=randread", "--direct=1"]

@@ -119,9 +119,9 @@ class Cell:
         rate = job["read"]["iops"] + job["write"]["iops"]
         return 1e9 / rate, first["lat_ns"]["percentile"]["50.000000"]
 
-    def bare(self, path):
+    def bare(self, path, loop="bare_loop"):
         self.settle(path)
-        program = BUILD / "tests/bench/workload/bare_loop"
+        program = BUILD / "tests/bench/workload" / loop
         return float(output(program, path, self.block, self.depth, self.reads, SECONDS))
 
     def ready(self, scratch):

@@ -54,7 +54,7 @@ def check_command(prefix, data_file, tmp_path):
 
 def test_the_command_works_from_the_tarball(prefix, data_file, tmp_path):
     check_command(prefix, data_file, tmp_path)
-    assert "dm-delay" in Command(prefix / "bin/iolat-delayed-disk")("--help").stdout
+    assert "known delay" in Command(prefix / "bin/iolat-delayed-disk")("--help").stdout
 
 
 def test_the_command_works_from_a_git_url(repository, data_file, tmp_path):

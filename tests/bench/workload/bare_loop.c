@@ -2,7 +2,10 @@
  * The floor for a harness: random cached I/O with no timing and no counting.
  * Usage: bare_loop FILE BLOCK_BYTES DEPTH READ_PERCENT SECONDS. A depth of 0 means pread and
  * pwrite. Prints the nanoseconds that an operation took.
+ * Built with TIMED, it also reads the clock and records, and does no more.
  */
+#include <iolat/iolat.h>
+
 #include <err.h>
 #include <fcntl.h>
 #include <liburing.h>
@@ -25,6 +28,23 @@ static uint64_t blocks;
 static uint64_t read_percent;
 static struct io_uring ring;
 
+#ifdef TIMED
+static iolat_hist *latencies;
+static iolat_time last;
+
+static inline void record(unsigned completions)
+{
+    iolat_time now = iolat_now();
+    if (!latencies)
+        latencies = iolat_hist_new(IOLAT_LAYOUT_PRECISE);
+    while (completions--)
+        iolat_hist_record(latencies, iolat_between_ns(last, now));
+    last = now;
+}
+#else
+#define record(completions)
+#endif
+
 static uint64_t draw(uint64_t limit)
 {
     static uint64_t state = 1;
@@ -44,6 +64,7 @@ static unsigned sync_round(void)
         if ((draw_read() ? pread(fd, buffers, block, offset)
                          : pwrite(fd, buffers, block, offset)) != block)
             err(1, "I/O");
+        record(1);
     }
     return ROUND;
 }
@@ -65,6 +86,7 @@ static unsigned uring_round(void)
             if (cqe->res != (int)block)
                 errx(1, "I/O gave %d", cqe->res);
         io_uring_cq_advance(&ring, depth);
+        record(depth);
     }
     return done;
 }
