@@ -54,7 +54,7 @@ static const struct format {
     writer *write;
     writer *write_rows;
     iolat_ranges ranges;
-    bool shows_warnings;
+    bool is_whole; /* it shows all of a result, warnings included */
 } formats[] = {
     {".txt ", print_result, write_rows_text, IOLAT_RANGES_LOG2, true},
     {".json ", write_json, write_rows_json, IOLAT_RANGES_LOG2, true},
@@ -71,6 +71,7 @@ struct report {
     int format;
     bool rows;
     iolat_ranges ranges;
+    bool ranges_given;
     int64_t interval_ns;
     struct result *sum;
 };
@@ -94,17 +95,29 @@ static int add_up(struct report *report)
     return status;
 }
 
+static iolat_ranges ranges_for(const struct report *report)
+{
+    if (report->ranges_given)
+        return report->ranges;
+    if (report->rows)
+        return IOLAT_RANGES_PG;
+    /* A clock's steps all fit in the first microsecond. */
+    bool of_clock = strcmp(get_text(report->sum->sections, "command"), "clock") == 0;
+    return of_clock && formats[report->format].is_whole ? IOLAT_RANGES_NS
+                                                        : formats[report->format].ranges;
+}
+
 static void write_report(FILE *out, const void *data)
 {
     const struct report *report = data;
     const struct format *format = &formats[report->format];
-    (report->rows ? format->write_rows : format->write)(out, report->sum, report->ranges);
+    (report->rows ? format->write_rows : format->write)(out, report->sum, ranges_for(report));
 }
 
 /* What the output has no room for, or would hide in a file. */
 static void warn_aside(const struct report *report)
 {
-    if (formats[report->format].shows_warnings && !report->rows && !report->output)
+    if (formats[report->format].is_whole && !report->rows && !report->output)
         return;
     size_t index;
     json_t *warning;
@@ -191,7 +204,7 @@ static int parse(int argc, char **argv, struct report *report)
     struct selection_options selection = {0};
     bool json = false;
     bool format_given = false;
-    bool ranges_given = false;
+
     option_add(&table, (struct cli_option){"format", "text|json|csv|prometheus|hdr|html",
                                            "what to write (default: text, or what the name of the "
                                            "--output file implies, or else JSON for a file)",
@@ -207,7 +220,7 @@ static int parse(int argc, char **argv, struct report *report)
                            "rows", NULL, "write the rows of pg_stat_io_histogram, as text or JSON",
                            OPTION_FLAG, .value = &report->rows});
     add_ranges_option(&table, &report->ranges);
-    table.options[table.count - 1].given = &ranges_given;
+    table.options[table.count - 1].given = &report->ranges_given;
     option_add(&table, (struct cli_option){"interval", "TIME",
                                            "read the inputs and replace the output again this "
                                            "often, until stopped",
@@ -227,8 +240,7 @@ static int parse(int argc, char **argv, struct report *report)
         report->format = FORMAT_JSON;
     else if (!format_given && report->output)
         report->format = format_for(report->output) < 0 ? FORMAT_JSON : format_for(report->output);
-    if (!ranges_given)
-        report->ranges = report->rows ? IOLAT_RANGES_PG : formats[report->format].ranges;
+
     return parse_selection(&selection, &report->selection);
 }
 

@@ -73,9 +73,9 @@ bool allow_member(const struct place *object, const char *name, int64_t *count)
 iolat_hist *budgeted_hist(const struct place *place, iolat_layout layout, int64_t *budget_bytes)
 {
     *budget_bytes -= (int64_t)iolat_hist_size(layout);
-    if (*budget_bytes >= 0)
-        return hist_new(layout);
-    refuse(place, "the histograms up to here pass the limit of %d MiB of memory",
-           (int)(HISTOGRAM_BUDGET_BYTES / MIB));
-    return NULL;
+    iolat_hist *hist = *budget_bytes >= 0 ? iolat_hist_new(layout) : NULL;
+    if (!hist)
+        refuse(place, "the histograms up to here pass the limit of %d MiB, or the memory there is",
+               (int)(HISTOGRAM_BUDGET_BYTES / MIB));
+    return hist;
 }

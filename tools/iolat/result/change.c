@@ -66,11 +66,17 @@ static size_t confidence_bucket(const struct sample *sample, double percent, int
                               hist_percentile(sample->hist, bound * 100));
 }
 
-/* Two values in neighbouring buckets can be 1 ns apart, so a whole bucket must lie between. */
+/* From the facing edges of the two buckets, because values in neighbouring ones can be 1 ns apart.
+ */
 static bool beyond_sampling_error(const struct sample *later, const struct sample *earlier,
-                                  double percent)
+                                  double percent, double margin)
 {
-    return confidence_bucket(later, percent, -1) > confidence_bucket(earlier, percent, 1) + 1;
+    iolat_layout layout = iolat_hist_layout(later->hist);
+    int64_t least_ns = max64(iolat_layout_low_ns(layout, confidence_bucket(later, percent, -1)),
+                             iolat_hist_summary(later->hist).min_ns);
+    int64_t most_ns = min64(iolat_layout_high_ns(layout, confidence_bucket(earlier, percent, 1)),
+                            iolat_hist_summary(earlier->hist).max_ns);
+    return (double)least_ns > (double)most_ns * (1 + margin);
 }
 
 /* The 97.5th percentile of Student's t: exact to 3 degrees of freedom, then within 0.5%. */
@@ -93,8 +99,9 @@ static bool beyond_spread(struct spread later, struct spread earlier)
     return later.mean - earlier.mean > student_t(freedom) * error;
 }
 
-bool surely_higher(const struct sample *later, const struct sample *earlier, double percent)
+bool surely_higher(const struct sample *later, const struct sample *earlier, double percent,
+                   double margin)
 {
-    return beyond_sampling_error(later, earlier, percent) &&
+    return beyond_sampling_error(later, earlier, percent, margin) &&
            beyond_spread(later->spread, earlier->spread);
 }

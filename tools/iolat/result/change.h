@@ -20,7 +20,11 @@ struct sample {
     struct spread spread;
 };
 
-/* Whether the percentile is higher in later than in earlier, beyond all the noise in the two. */
-bool surely_higher(const struct sample *later, const struct sample *earlier, double percent);
+/*
+ * Whether the percentile is higher in later than in earlier, beyond all the noise in the two, with
+ * a margin, such as 0.025, between their confidence intervals.
+ */
+bool surely_higher(const struct sample *later, const struct sample *earlier, double percent,
+                   double margin);
 
 #endif

@@ -111,15 +111,18 @@ static enum outcome judge(const struct metric *metric, const struct sample sampl
                           double percent)
 {
     double factor = 1 + metric->threshold_percent / 100;
+    /* With no margin, a rise that is surely 1% and by chance 100% would count as sure. */
+    double margin = (factor - 1) / 4;
     if (isnan(metric->threshold_percent))
         return OUTCOME_SHOWN;
     if (isnan(metric->change_percent))
         return OUTCOME_TOO_FEW;
     if (metric->change_percent > 0 && metric->change_percent >= metric->threshold_percent)
-        return surely_higher(&samples[1], &samples[0], percent) ? OUTCOME_REGRESSION
-                                                                : OUTCOME_NOISE;
+        return surely_higher(&samples[1], &samples[0], percent, margin) ? OUTCOME_REGRESSION
+                                                                        : OUTCOME_NOISE;
     bool fell = metric->value[1] * factor <= metric->value[0];
-    return fell && surely_higher(&samples[0], &samples[1], percent) ? OUTCOME_IMPROVED : OUTCOME_OK;
+    return fell && surely_higher(&samples[0], &samples[1], percent, margin) ? OUTCOME_IMPROVED
+                                                                            : OUTCOME_OK;
 }
 
 static void add_percentile(struct comparison *comparison, struct pair *pair, size_t index)

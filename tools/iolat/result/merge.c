@@ -3,6 +3,7 @@
 #include "result/merge_sections.h"
 #include "result/timeline.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 struct merger {
@@ -13,6 +14,7 @@ struct merger {
     struct timeline **timelines; /* one for each series of sum */
     size_t timeline_room;
     json_t *labels_seen;
+    json_t *recent_starts; /* a set, to notice a run that comes twice */
     bool folded;
     iolat_layout coarsest;
 };
@@ -22,8 +24,9 @@ static const char too_many[] = "the total would pass 2^63";
 struct merger *merger_new(const struct selection *selection)
 {
     struct merger *merger = must(malloc(sizeof *merger));
-    *merger = (struct merger){selection, result_new(), .places = must(json_object()),
-                              .labels_seen = must(json_object())};
+    *merger =
+        (struct merger){selection, result_new(), .places = must(json_object()),
+                        .labels_seen = must(json_object()), .recent_starts = must(json_object())};
     return merger;
 }
 
@@ -148,6 +151,27 @@ bool merger_is_empty(const struct merger *merger)
     return merger->sum->series_count == 0;
 }
 
+/* Two runs share a start to the nanosecond only if they are one. fio's are in milliseconds. */
+static void notice_repeat(struct merger *merger, const struct result *input, const char *host)
+{
+    enum {
+        REMEMBERED = 1000
+    };
+    if (input->started_unix_ns % MS == 0)
+        return;
+    char *key = format("%" PRId64 " %s", input->started_unix_ns, host);
+    if (json_object_get(merger->recent_starts, key))
+        result_warn(
+            merger->sum, "same-start",
+            "Two inputs began at the same instant on one host. If they are copies of a run, "
+            "a run and a sum that holds it, or snapshots of one registry, its operations "
+            "are counted twice.");
+    if (json_object_size(merger->recent_starts) == REMEMBERED)
+        json_object_clear(merger->recent_starts);
+    json_object_set_new(merger->recent_starts, key, json_true());
+    free(key);
+}
+
 const char *merger_add(struct merger *merger, const struct result *input)
 {
     struct result *sum = merger->sum;
@@ -170,6 +194,7 @@ const char *merger_add(struct merger *merger, const struct result *input)
         return NULL;
 
     merge_sections(sum, input, merger->selection, merger->inputs++);
+    notice_repeat(merger, input, host);
     if (input->status > sum->status)
         sum->status = input->status;
     if (input->started_unix_ns &&
@@ -190,6 +215,7 @@ struct result *merger_finish(struct merger *merger)
                     100.0 / (double)(1 << merger->coarsest.sub_bits));
     json_decref(merger->places);
     json_decref(merger->labels_seen);
+    json_decref(merger->recent_starts);
     free(merger->timelines);
     free(merger);
     return sum;

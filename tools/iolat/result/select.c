@@ -3,6 +3,7 @@
 #include "result/merge.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -86,6 +87,11 @@ static bool passes(const struct selection *selection, const json_t *labels, cons
         json_t *values;
         json_object_foreach(tables[i], name, values) {
             const char *value = label_value(labels, host, name);
+            char digits[24];
+            if (json_is_integer(json_object_get(labels, name))) {
+                snprintf(digits, sizeof digits, "%" PRId64, get_integer(labels, name));
+                value = digits;
+            }
             if ((value || !missing_passes) && holds(values, value ? value : "") != (i == 0))
                 return false;
         }

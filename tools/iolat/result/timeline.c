@@ -232,9 +232,11 @@ void timeline_finish(struct timeline *timeline, struct series *merged, int64_t s
     int64_t origin_ns = timeline->cell_origin_ns ? started_unix_ns : 0;
     for (size_t i = 0; i < timeline->cells.count; i++) {
         const struct cell *cell = &timeline->cells.items[i];
-        series_add_interval(merged,
-                            (struct interval){cell->span.start_ns - origin_ns,
-                                              cell->span.counted_ns, cell->errors, cell->hist});
+        /* Times end in the year 2262. */
+        int64_t latest_ns = max64(0, INT64_MAX - started_unix_ns - cell->span.counted_ns);
+        int64_t start_ns = min64(cell->span.start_ns - origin_ns, latest_ns);
+        series_add_interval(
+            merged, (struct interval){start_ns, cell->span.counted_ns, cell->errors, cell->hist});
     }
     free(timeline->cells.items);
     free(timeline->spans);

@@ -1,0 +1,76 @@
+iolat-report(1)
+
+# NAME
+
+iolat-report - show, merge or convert latency histograms
+
+# SYNOPSIS
+
+*iolat report* [_option_]... [_input_]...
+
+# DESCRIPTION
+
+An _input_ is a saved result, a registry, fio's *json+* output, or a directory,
+of which the files named \*.json are read.
+With *-* or no _input_, standard input is read.
+
+Series with equal labels are added up exactly. Where bucket layouts differ, they
+fold to the coarser one, with a warning. Nothing is added across *io_type* or
+*measure*. The elapsed time of a sum is the time during which any input was
+counting: runs in turn add their times, and runs side by side their rates.
+
+A file may have up to 128 MiB, 5 million JSON values and 2048 levels of nesting.
+
+# OPTIONS
+
+*-f*, *--format* text|json|csv|prometheus|hdr|html
+	What to write. The default is text. With *--output*, it is what the name
+	implies (.txt, .csv, .prom, .hlog, .hdr, .html), or else JSON.
+
+*--json*
+	The same as *--format json*.
+
+*-o*, *--output* _file_
+	Replace _file_ in one step, and print only warnings. It may not be an input
+	or a registry.
+
+*-g*, *--group-by* _label_,...
+	Keep these labels, *io_type* and *measure*, and add up over the others.
+	Besides a series' own labels there are *host*, a registry's *pid* and
+	*process*, and fio's *job*.
+
+*--filter* _label_=_value_, *--filter* _label_!=_value_
+	Take only series with this value, or only those without it. Values for one
+	label are alternatives; filters on different labels must all hold.
+
+*--rows*
+	Write the rows of the pg_stat_io_histogram proposal, as text or JSON. CSV
+	always has these rows.
+
+*--ranges* log2|pg|fine|ns
+	The rows of a histogram: doubling microseconds, the proposal's 16, each
+	doubling in four, or doubling nanoseconds. The default is *pg* for rows,
+	*fine* for HTML, and otherwise *log2*. It also sets Prometheus's bounds.
+
+*--interval* _time_
+	Read the inputs and replace the output this often, until stopped. After the
+	first round, an input that cannot be read leaves the last file in place.
+
+# EXIT STATUS
+
+0 when done, whatever the status of the runs; 2 for wrong usage or a refused
+input; 3 if the output could not be written; 128 plus the signal that ended
+*--interval*.
+
+# EXAMPLES
+
+```
+iolat report fleet/ --group-by host --output fleet.html
+iolat report /dev/shm/pg.iolat --rows --filter object=wal
+iolat report /dev/shm/pg.iolat --interval 15 --output textfiles/pg.prom
+fio --output-format=json+ job.fio | iolat report
+```
+
+# SEE ALSO
+
+*iolat*(1), *iolat-compare*(1), *fio*(1)

@@ -1,0 +1,133 @@
+"""iolat report and iolat compare beside `jq empty`, which only parses the same files."""
+
+import json
+import os
+import subprocess
+import time
+
+from browser import chromium
+from harness import Row, interleave
+from results import (
+    EPOCH_NS,
+    FIXTURES,
+    SECOND,
+    day_of_latencies,
+    draw,
+    make_result,
+    make_series,
+    save,
+)
+from support import IOLAT, find
+
+
+def run(*command):
+    """Milliseconds of wall time."""
+    start = time.perf_counter()
+    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    assert done.returncode in (0, 1), command
+    return (time.perf_counter() - start) * 1000
+
+
+def peak_mib(*command):
+    timed = [find("time"), "--format=%M", *command]
+    done = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    return int(done.stderr.split()[-1]) / 1024
+
+
+def many_results(folder, count):
+    """Runs like a default `iolat read`: each at a time of its own, and from one of 20 hosts."""
+    folder.mkdir()
+    fixture = json.loads((FIXTURES / "result-v1.json").read_text())
+    sections = {name: fixture[name] for name in ["command", "workload", "target", "slowest"]}
+    reads = [
+        make_series(draw(5000, seed=i), elapsed_ns=3 * SECOND, intervals=30) for i in range(20)
+    ]
+    texts = [json.dumps(make_result(one, **sections), separators=",:") for one in reads]
+    for i in range(count):
+        own = {
+            "started_unix_ns": EPOCH_NS + i * 5_000_000_001,
+            "environment": {"host": f"db{i % 20}"},
+        }
+        (folder / f"{i}.json").write_text(json.dumps(own)[:-1] + "," + texts[i % 20][1:])
+    return sorted(folder.iterdir())
+
+
+def linked(folder, files):
+    folder.mkdir()
+    for i, file in enumerate(files):
+        os.link(file, folder / f"{i}.json")
+    return sorted(folder.iterdir())
+
+
+def beside_jq(name, files, *arguments, rounds=5, goal=None):
+    times = interleave(
+        rounds, ours=lambda: run(IOLAT, *arguments), jq=lambda: run("jq", "empty", *files)
+    )
+    return Row(f"{name}, against jq empty", "ms", times["ours"], times["jq"], goal)
+
+
+def merging(scratch):
+    all_files = many_results(scratch / "10000", 10_000)
+    files = linked(scratch / "1000", all_files[:1000])
+    yield beside_jq("report: merge 1,000 results", files, "report", *files, "--json", goal=2)
+    commands = {size: [IOLAT, "report", scratch / size, "--json"] for size in ["1000", "10000"]}
+    times = interleave(
+        2, many=lambda: run(*commands["10000"]) / 10, few=lambda: run(*commands["1000"])
+    )
+    yield Row(
+        "report: 10,000 results, against 1,000", "µs a file", times["many"], times["few"], 1.1
+    )
+    if find("time"):
+        peaks = [[peak_mib(*commands[size])] * 2 for size in ["10000", "1000"]]
+        yield Row("report: memory for 10,000 results, against 1,000", "MiB", *peaks)
+    sides = [linked(scratch / side, files[i::10]) for i, side in enumerate("ab")]
+    yield beside_jq(
+        "compare: 100 runs a side", sum(sides, []), "compare", scratch / "a", scratch / "b"
+    )
+    fio = linked(scratch / "fio", [save_fio(scratch)] * 1000)
+    yield beside_jq("report: merge 1,000 fio outputs", fio, "report", scratch / "fio", goal=2)
+
+
+def save_fio(scratch):
+    (scratch / "fio.json").write_bytes((FIXTURES / "fio-3.33.json").read_bytes())
+    return scratch / "fio.json"
+
+
+def many_series(scratch):
+    """Ten times the hundred series of a busy PostgreSQL."""
+    reads = make_series(draw(5000))
+    path = save(scratch / "wide.json", *[reads | {"labels": {"pid": str(i)}} for i in range(1000)])
+    for name in ["text", "json", "csv", "prometheus", "hdr", "html"]:
+        yield beside_jq(
+            f"report: 1,000 series as {name}", [path], "report", path, "-f", name, rounds=3
+        )
+    yield beside_jq("compare: 1,000 series a side", [path, path], "compare", path, path, rounds=3)
+
+
+def page(scratch):
+    day = make_series(day_of_latencies(), elapsed_ns=86400 * SECOND, intervals=240)
+    path = save(scratch / "day.json", *[day | {"labels": {"disk": str(i)}} for i in range(4)])
+    run(IOLAT, "report", path, "--output", scratch / "day.html")
+    size = (scratch / "day.html").stat().st_size / 1e6
+    yield Row(
+        "page of a day's run, 4 series: size, against the limit", "MB", [size] * 2, [2] * 2, 1
+    )
+    if not find("chromium"):
+        return
+    with chromium(find("chromium"), scratch / "profile") as browser:
+
+        def paint():
+            """From the start of navigation to the second frame after loading."""
+            browser.open(scratch / "day.html")
+            frame = "new Promise(requestAnimationFrame)"
+            return browser.evaluate(f"{frame}.then(() => {frame}).then(() => performance.now())")
+
+        times = [paint() for _ in range(5)]
+    yield Row("page of a day's run: time to draw, against the limit", "ms", times, [1000] * 5, 1)
+
+
+def rows(scratch):
+    if find("jq"):
+        yield from merging(scratch)
+        yield from many_series(scratch)
+    yield from page(scratch)

@@ -1,0 +1,165 @@
+"""iolat compare: what it flags, and what it must not."""
+
+import json
+
+import pytest
+from results import FIXTURES, draw, make_series, save
+from support import warning_codes
+
+TRIALS = 20
+
+
+@pytest.fixture
+def compare(iolat, tmp_path):
+    """Compares two lists of runs, each a list of latencies. Gives the status and the metrics."""
+
+    def run(before, after, *options, **series_options):
+        for name, runs in [("a", before), ("b", after)]:
+            for i, latencies in enumerate(runs):
+                save(tmp_path / name / f"{i}.json", make_series(latencies, **series_options))
+        done = iolat("compare", tmp_path / "a", tmp_path / "b", "--json", *options, status=None)
+        return done.returncode, json.loads(done.stdout)["series"][0]["metrics"]
+
+    return run
+
+
+def scaled(latencies, factor, every=1):
+    return [int(ns * factor) if i % every == 0 else ns for i, ns in enumerate(latencies)]
+
+
+def test_the_change_in_each_figure_is_reported(compare):
+    status, metrics = compare([[100] * 20_000], [[125] * 10_000])
+    changes = {name: metric["change_percent"] for name, metric in metrics.items()}
+    assert changes == {"rate": -50, "p50": 25, "p99": 25, "p99.9": 25, "max": 25}
+    outcomes = [metric["outcome"] for metric in metrics.values()]
+    assert (status, outcomes) == (1, ["not-gated", "regression", "ok", "not-gated", "not-gated"])
+
+
+@pytest.mark.parametrize(
+    ("factor", "every", "flagged"), [(1, 1, 0), (1.04, 1, 0), (1.2, 1, TRIALS), (10, 25, TRIALS)]
+)
+def test_slowdowns_are_flagged_and_chance_is_not(compare, factor, every, flagged):
+    statuses = [
+        compare([draw(1500, seed=seed)], [scaled(draw(1500, seed=-1 - seed * 99), factor, every)])[
+            0
+        ]
+        for seed in range(100, 100 + TRIALS)
+    ]
+    assert sorted(statuses) == [0] * (TRIALS - flagged) + [1] * flagged
+
+
+def test_a_median_that_hops_between_two_humps_is_noise(compare):
+    fast, slow = [5_000], [150_000]
+    status, metrics = compare([fast * 1010 + slow * 990], [fast * 990 + slow * 1010])
+    assert (status, metrics["p50"]["outcome"]) == (0, "noise")
+
+
+def test_a_step_into_the_next_coarse_bucket_is_noise(compare):
+    layout = (0, 8192, 1 << 27)
+    before, after = [16_383] * 2000 + [40_000], [16_384] * 2000 + [40_000]
+    assert compare([before], [after], layout=layout)[0] == 0
+
+
+def test_one_short_burst_is_noise_but_the_same_spread_out_is_not(compare):
+    calm = draw(2000, sigma=0.05)
+    assert compare([calm], [[10**7] * 40 + calm[40:]], intervals=20)[0] == 0
+    assert compare([calm], [scaled(calm, 50, every=50)], intervals=20)[0] == 1
+
+
+def test_a_long_stall_is_a_regression(compare):
+    calm = draw(2000, sigma=0.05)
+    assert compare([calm], [[10**9] * 400 + calm[400:]], intervals=20)[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("factors", "after", "status"),
+    [
+        ([0.7, 1.0, 1.3, 0.8, 1.2], [1.25], 0),
+        ([0.7, 1.0, 1.3, 0.8, 1.2], [1.0, 1.4, 1.2], 0),
+        ([0.7, 1.0, 1.3, 0.8, 1.2], [3.0], 1),
+        ([0.99, 1.0, 1.01], [1.25], 1),
+        ([1.0], [1.2, 1.25, 1.22], 1),
+    ],
+)
+def test_the_spread_of_repeated_runs_counts_as_noise(compare, factors, after, status):
+    base = draw(2000, sigma=0.05)
+    runs = [[scaled(base, factor) for factor in side] for side in (factors, after)]
+    assert compare(*runs)[0] == status
+
+
+def test_a_percentile_needs_ten_samples_beyond_it(compare):
+    assert compare([[100] * 19], [[900] * 19])[0] == 4
+    status, metrics = compare([[100] * 20], [[900] * 20])
+    assert (status, metrics["p99"]["outcome"], metrics["p99"]["a"]) == (1, "too-few-samples", None)
+    assert compare([[100] * 999], [[900] * 5000], "--threshold=p99=50")[0] == 4
+
+
+def test_thresholds_replace_the_defaults(compare):
+    before, after = [[100] * 2000], [[120] * 2000]
+    assert compare(before, after, "--threshold", "p50=30%")[0] == 0
+    status, metrics = compare(before, after, "--threshold", "P50 = 30, 75=+15%")
+    assert (status, metrics["p75"]["outcome"]) == (1, "regression")
+    assert compare(after, before)[1]["p50"]["outcome"] == "improved"
+
+
+@pytest.mark.parametrize("text", ["p99", "p100=5", "p50=-1", "p50=fast", "p99,9=5", ""])
+def test_a_threshold_that_makes_no_sense_is_refused(iolat, text):
+    path = FIXTURES / "result-v1.json"
+    assert "p99=50%" in iolat("compare", path, path, "--threshold", text, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "change", [{"cache": "warm"}, {"engine": "io_uring"}, {"block_size": 8192}, {"rate": 50}]
+)
+def test_a_different_method_is_warned_of(iolat, tmp_path, change):
+    workload = {"cache": "direct", "engine": "sync", "block_size": 4096, "seed": 1}
+    reads = make_series([100] * 50)
+    first = save(tmp_path / "a.json", reads, workload=workload)
+    alike = save(tmp_path / "b.json", reads, workload=workload | {"seed": 2})
+    unlike = save(tmp_path / "c.json", reads, workload=workload | change)
+    assert iolat.json("compare", first, alike)["warnings"] == []
+    [warning] = iolat.json("compare", first, unlike)["warnings"]
+    assert next(iter(change)) in warning["message"]
+
+
+def test_what_could_not_be_compared_is_not_passed_over(iolat, tmp_path):
+    reads, writes = make_series([100] * 50), make_series([100] * 50, io_type="write")
+    both = save(tmp_path / "a.json", reads, writes)
+    failed = save(tmp_path / "b.json", reads | {"errors": 3}, status="failed")
+    codes = warning_codes(iolat.json("compare", both, failed))
+    assert codes == {"unmatched-series", "incomplete-run", "failed-operations"}
+    only_writes = save(tmp_path / "c.json", writes)
+    assert "same labels" in iolat("compare", failed, only_writes, status=2).stderr
+
+
+def test_text_shows_both_histograms_within_80_columns(iolat, tmp_path):
+    before = save(tmp_path / "a.json", make_series([3000] * 2000 + [10**12]))
+    after = save(tmp_path / "b.json", make_series([3000] * 500 + [9000] * 1500))
+    for locale in ["C", "C.UTF-8"]:
+        text = iolat("compare", before, after, status=1, env={"LC_ALL": locale}).stdout
+        rows = {line.split()[0]: line.split() for line in text.splitlines() if line}
+        assert {"2000", "500"} <= set(rows["[2,4)"]) and rows["[8,16)"][1:4] == [
+            "0",
+            "0.00",
+            "1500",
+        ]
+        assert rows["p50"][-1] == "REGRESSION"
+        assert max(map(len, text.splitlines())) <= 80
+
+
+def test_a_slower_disk_and_a_slower_tail_are_flagged(iolat, slowfs, tmp_path):
+    data = slowfs.file()
+
+    def measure(name):
+        iolat("read", data, "--count", "1200", "--jobs", "4", "--output", tmp_path / name)
+        return tmp_path / name
+
+    slowfs.delay("read", ms=4)
+    before = measure("before")
+    slowfs.hump("read", every=10, ms=60)
+    tail = iolat.json("compare", before, measure("tail"), "--threshold=p95=50%", status=1)
+    assert tail["series"][0]["metrics"]["p95"]["outcome"] == "regression"
+    slowfs.hump("read", every=0, ms=0)
+    slowfs.delay("read", ms=8)
+    slower = iolat.json("compare", before, measure("slower"), status=1)
+    assert slower["series"][0]["metrics"]["p50"]["outcome"] == "regression"

@@ -1,0 +1,103 @@
+"""fio's output in the shapes that other versions and options give it. See also peers/."""
+
+import copy
+import json
+
+import pytest
+from results import FIXTURES, SECOND, bucket_of
+from support import series, warning_codes
+
+
+@pytest.fixture
+def output():
+    return json.loads((FIXTURES / "fio-3.33.json").read_text())
+
+
+def distributions(output):
+    for job in output["jobs"]:
+        yield from (job["read"]["clat_ns"], job["write"]["clat_ns"], job["sync"]["lat_ns"])
+
+
+def read(iolat, output, *options):
+    return iolat.json("report", *options, input=json.dumps(output))
+
+
+def refusal(iolat, output):
+    return iolat("report", input=json.dumps(output), status=2).stderr
+
+
+def test_fio_before_3_18_has_no_sample_count(iolat, output):
+    expected = read(iolat, output)
+    for distribution in distributions(output):
+        del distribution["N"]
+    assert read(iolat, output) == expected
+
+
+@pytest.mark.parametrize("keys", ["values", "indexes"])
+def test_fio_2_counts_microseconds(iolat, keys):
+    by_index = {"0": 0, "100": 7, "317": 3, "FIO_IO_U_PLAT_BITS": 6, "FIO_IO_U_PLAT_NR": 1216}
+    bins = {"100": 7, "1004": 3} if keys == "values" else by_index
+    clat = {"min": 100, "max": 1007, "mean": 371.2, "bins": bins}
+    job = {"jobname": "old", "read": {"io_bytes": 40, "runtime": 2000, "clat": clat}}
+    result = read(iolat, {"fio version": "fio-2.16", "jobs": [job]})
+    reads = series(result)
+    assert (reads["count"], reads["bytes"], reads["elapsed_ns"]) == (10, 40960, 2 * SECOND)
+    assert (reads["min_ns"], reads["max_ns"], reads["sum_ns"]) == (100_000, 1_007_000, 3_712_000)
+    assert reads["percentiles_ns"]["50"] == pytest.approx(100_000, rel=1 / 64)
+    assert warning_codes(result) == {"fio-microseconds"}
+
+
+def test_latencies_past_the_last_bin_are_not_stuck_at_17_seconds(iolat, output):
+    bins = {"1004": 1, "17112760320": 2}
+    clat = {"min": 1000, "max": 60 * SECOND, "mean": 30.0 * SECOND, "N": 3, "bins": bins}
+    output["jobs"][0]["read"]["clat_ns"] = clat
+    reads = series(read(iolat, output), io_type="read")
+    assert reads["buckets"] == [[*bucket_of(1000, 6), 1], [1 << 33, None, 2]]
+    assert reads["max_ns"] == 60 * SECOND
+
+
+def test_jobs_that_wait_for_each_other_add_their_times(iolat, output):
+    one = series(read(iolat, output))
+    output["jobs"].append(copy.deepcopy(output["jobs"][0]))
+    together = series(read(iolat, output))
+    output["jobs"][1]["groupid"] = 1
+    in_turn = series(read(iolat, output))
+    assert together["count"] == in_turn["count"] == 2 * one["count"]
+    assert together["elapsed_ns"] * 2 == in_turn["elapsed_ns"] == 2 * one["elapsed_ns"]
+
+
+def test_jobs_are_told_apart_if_they_differ_or_on_request(iolat, output):
+    output["jobs"].append(copy.deepcopy(output["jobs"][0]) | {"jobname": "other"})
+    assert len(read(iolat, output)["series"]) == 3
+    assert len(read(iolat, output, "--group-by=job")["series"]) == 6
+    output["jobs"][1]["job options"]["bs"] = "1M"
+    assert "1 MiB random" in series(read(iolat, output), job="other")["description"]
+
+
+def test_a_clients_total_is_not_counted_again(iolat, output):
+    [job] = output.pop("jobs")
+    hosts = [job | {"hostname": name} for name in ["db1", "db2"]]
+    output["client_stats"] = [*hosts, hosts[1] | {"jobname": "All clients"}]
+    count = job["read"]["clat_ns"]["N"]
+    assert series(read(iolat, output))["count"] == 2 * count
+    assert series(read(iolat, output, "--group-by=host"), host="db2")["count"] == count
+
+
+def test_a_failed_job_is_a_failed_result(iolat, output):
+    output["jobs"][0]["error"] = 5
+    result = read(iolat, output)
+    assert (result["status"], warning_codes(result)) == ("failed", {"fio-error"})
+
+
+@pytest.mark.parametrize(
+    ("change", "says"),
+    [
+        ({"N": 1}, "clat_ns: N is 1, but the bins hold"),
+        ({"max": 1}, "clat_ns: min and max contradict"),
+        ({"bins": {"soon": 1}}, "clat_ns.bins.soon: fio has no such bin"),
+        ({"bins": {"5": -1}}, "clat_ns.bins.5: it is not a whole number"),
+    ],
+)
+def test_an_inconsistent_distribution_is_refused_with_its_place(iolat, output, change, says):
+    output["jobs"][0]["write"]["clat_ns"] |= change
+    assert f"standard input: jobs[0].write.{says}" in refusal(iolat, output)
