@@ -1,0 +1,180 @@
+"""What `iolat record` counts."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from live import count, program, report, traced_calls
+from support import IOLAT, need, need_root, series, wait_until, warning_codes
+
+
+@pytest.fixture
+def file(tmp_path):
+    path = tmp_path / "file"
+    path.write_bytes(bytes(4096))
+    return path
+
+
+@pytest.fixture
+def record(iolat, tmp_path):
+    """Records a command. Returns the result, and the command's output."""
+
+    def run(*command, options=(), **settings):
+        saved = tmp_path / "result.json"
+        done = iolat("record", "--output", saved, *options, "--", *command, **settings)
+        return json.loads(saved.read_text()), done.stdout
+
+    return run
+
+
+SCENES = ["reuse", "closed-unseen", "not-storage", "vforked", "interrupted"]
+SCENES += ["every-form", "threads-and-forks", "cancelled", "main-cancelled"]
+
+
+@pytest.mark.parametrize("scene", SCENES)
+def test_each_call_on_a_file_is_counted_and_no_other(record, file, scene):
+    result, calls = record(program("subject"), scene, file)
+    assert count(result) == int(calls) > 0
+    assert not result["unfinished"]
+    assert not result["warnings"]
+
+
+@pytest.mark.plain_build
+@pytest.mark.parametrize("scene", ["every-form", "threads-and-forks", "killed"])
+def test_counts_agree_with_strace(record, file, tmp_path, scene):
+    log = tmp_path / "strace"
+    strace = [need("strace"), "-f", "-c", "-P", file, "-o", log]
+    result, _ = record(program("subject"), scene, file, wrap=strace, status=None)
+    calls = traced_calls(log)
+    words = {"read": "read", "write": "write", "fsync": "sync$", "writeback": "sync_file_range"}
+    for io_type, word in words.items():
+        traced = sum(number for name, number in calls.items() if word in name + "$")
+        assert count(result, io_type=io_type) == traced
+    assert count(result) > 0
+
+
+def test_bytes_and_errors_are_counted_beside_latency(record, file):
+    result, _ = record(program("subject"), "every-form", file)
+    reads = series(result, io_type="read")
+    assert reads["bytes"] == 8 * reads["count"]
+    assert reads["errors"] == 1
+
+
+def test_a_killed_process_keeps_its_counts(record, file):
+    result, _ = record(program("subject"), "killed", file, status=128 + 9)
+    assert count(result, io_type="read") == 77
+
+
+def test_series_split_by_process_add_up_to_the_total(iolat, record, file, tmp_path):
+    script = f"dd if={file} bs=1 status=none; for i in $(seq 100); do head -c1 {file}; done"
+    options = ["--registry", tmp_path / "registry", "--group-by", "process"]
+    result, _ = record("sh", "-c", script, options=options)
+    assert 0 < count(result, process="head") < 100
+    assert count(result, process="(others)") > 0
+    assert count(result) == count(report(iolat, tmp_path / "registry")) == 4097 + 100
+
+
+def test_latencies_match_a_disk_with_a_known_delay(record, slowfs):
+    data = slowfs.file()
+    slowfs.delay("read", ms=3)
+    result, _ = record("dd", f"if={data}", "of=/dev/null", "iflag=direct", "bs=4k", "count=30")
+    reads = series(result, io_type="read")
+    assert reads["count"] == 30
+    assert 3e6 <= reads["min_ns"] < 30e6
+
+
+def test_a_stuck_call_shows_with_its_process_until_it_ends(iolat, slowfs, tmp_path):
+    registry = tmp_path / "registry"
+    dd = ["dd", "if=/dev/zero", f"of={slowfs.file()}", "count=1", "conv=fsync,notrunc"]
+    slowfs.stall("fsync")
+    with iolat.start("record", "--registry", registry, *dd) as recording:
+        try:
+            slowfs.wait_until_stalled()
+            unfinished = report(iolat, registry)["unfinished"]
+        finally:
+            slowfs.release()
+        recording.communicate()
+    assert [(op["io_type"], op["process"]) for op in unfinished] == [("fsync", "dd")]
+    after = report(iolat, registry)
+    assert not after["unfinished"]
+    assert series(after, io_type="fsync")["max_ns"] >= unfinished[0]["latency_ns"]
+
+
+def test_a_block_device_is_counted(record, file):
+    need_root()
+    losetup = need("losetup")
+    device = subprocess.check_output([losetup, "--find", "--show", file], text=True).strip()
+    try:
+        result, _ = record("dd", f"if={device}", "of=/dev/null", "bs=512", "count=8")
+    finally:
+        subprocess.run([losetup, "--detach", device], check=True)
+    assert count(result, io_type="read") == 8
+
+
+@pytest.mark.plain_build
+def test_a_program_that_links_the_library_keeps_its_own_counts(record, data_file):
+    result, output = record(IOLAT, "read", data_file, "--count=500", "--cache=cold", "--json")
+    assert series(json.loads(output), io_type="read")["count"] == 500
+    assert count(result, io_type="read") >= 500
+
+
+def test_a_recording_inside_a_recording_counts_each_call_once(record, file):
+    inner = [IOLAT, "record", "--output", "/dev/stdout", program("subject"), "killed", file]
+    outer, output = record(*inner, status=128 + 9)
+    assert count(json.loads(output)) == 77
+    assert count(outer) < 77
+
+
+def test_a_kept_registry_stops_its_clock(iolat, record, file, tmp_path):
+    registry = tmp_path / "registry"
+    record("head", file, options=["--registry", registry])
+    first, second = (report(iolat, registry)["series"][0]["elapsed_ns"] for _ in range(2))
+    assert first == second > 0
+    assert registry.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_full_registry_says_so(record, file):
+    script = f"for i in $(seq 20); do sh -c 'read a <{file}; sleep 0.5' & done; wait"
+    file.write_text("\n")
+    result, _ = record("sh", "-c", script, options=["--registry-size", "64k"])
+    assert count(result) == 20
+    assert warning_codes(result) == {"registry-full"}
+
+
+def test_a_run_that_saw_nothing_says_why(record, tmp_path):
+    assert warning_codes(record("true")[0]) == {"nothing-recorded"}
+    static = tmp_path / "static"
+    source = "int main(void) { return 0; }"
+    subprocess.run([need("cc"), "-static", "-xc", "-", "-o", static], input=source.encode())
+    assert "statically linked" in record(static)[0]["warnings"][0]["message"]
+
+
+def test_a_setuid_program_is_named_as_such(record, tmp_path):
+    need_root()
+    setuid = shutil.copy(need("true"), tmp_path)
+    shutil.chown(setuid, "nobody")
+    os.chmod(setuid, 0o4755)
+    assert "it is setuid" in record(setuid)[0]["warnings"][0]["message"]
+
+
+def test_a_command_that_changes_user_is_still_recorded(iolat):
+    need_root()
+    dd = ["dd", "if=/etc/passwd", "of=/dev/null", "bs=1", "count=9", "status=none"]
+    done = iolat("record", "--json", "-gprocess", need("runuser"), "-u", "nobody", "--", *dd)
+    assert count(json.loads(done.stderr), process="dd") == 9
+
+
+def test_a_daemon_keeps_recording_and_its_registry_goes_when_it_does(iolat, file, tmp_path):
+    fifo = tmp_path / "fifo"
+    os.mkfifo(fifo)
+    daemon = f"read a <{fifo}; head -c1 {file}; read a <{fifo}"
+    done = iolat("record", "sh", "-c", f"setsid sh -c '{daemon}' >/dev/null 2>&1 &")
+    registry = done.stderr.split("iolat top ")[1].split()[0]
+    try:
+        fifo.write_text("\n")
+        wait_until(lambda: count(report(iolat, registry), io_type="read") == 1)
+    finally:
+        fifo.write_text("\n")
+    wait_until(lambda: not os.path.exists(registry))

@@ -1,0 +1,142 @@
+"""`iolat record` changes nothing about its command, and leaves nothing behind."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+from live import count
+from support import BUILD, IOLAT, Command, need, need_root, terminal, wait_until
+
+SHIM = BUILD / "tools/preload/libiolat-preload.so"
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        (["sh", "-c", "exit 42"], 42),
+        (["sh", "-c", "kill -TERM $$"], 128 + 15),
+        (["no-such-program"], 127),
+        (["/dev/null"], 126),
+    ],
+)
+def test_the_exit_status_is_the_commands(iolat, command, status):
+    iolat("record", *command, status=status)
+
+
+def test_standard_streams_are_the_commands(iolat):
+    done = iolat("record", "--json", "cat", input="hello")
+    assert done.stdout == "hello"
+    assert json.loads(done.stderr)["program"] == {"arguments": ["cat"], "status": 0}
+
+
+@pytest.mark.parametrize(
+    "command", [["ls", "/proc/self/fd"], ["grep", "^Sig[BIC]\\|^Umask", "/proc/self/status"]]
+)
+def test_descriptors_and_signal_state_are_as_without_it(iolat, command):
+    def unusual_signals():
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+
+    plain = Command(command[0])(*command[1:], preexec_fn=unusual_signals)
+    assert iolat("record", *command, preexec_fn=unusual_signals).stdout == plain.stdout
+
+
+def test_closed_standard_streams_stay_closed(iolat):
+    wrap = ["sh", "-c", '"$@" <&- >&- 2>&-', "sh"]
+    iolat("record", "sh", "-c", "[ ! -e /proc/$$/fd/0 -a ! -e /proc/$$/fd/2 ] && exit 7",
+          wrap=wrap, status=7)
+
+
+COUNT_SIGNALS = """
+import signal
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+print(flush=True)
+signal.sigwait([signal.SIGTERM])
+print("twice" if signal.sigtimedwait([signal.SIGTERM], 0.3) else "once")
+"""
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_a_signal_to_it_or_its_group_reaches_the_command_once(iolat, send):
+    with iolat.start("record", sys.executable, "-c", COUNT_SIGNALS, start_new_session=True) as run:
+        run.stdout.readline()
+        send(run.pid, signal.SIGTERM)
+        assert run.communicate(timeout=30)[0] == "once\n"
+    assert run.returncode == 0
+
+
+def test_the_command_has_the_terminal_and_ctrl_c_still_gives_a_report(tmp_path):
+    script = 'read word; head -c1 /etc/passwd >/dev/null; echo "got $word"; sleep 600'
+    (tmp_path / "script").write_text(script)
+    command = f"trap : INT; {IOLAT} record sh {tmp_path}/script; echo status $?"
+    with terminal(tmp_path, command) as tmux:
+        wait_until(lambda: "iolat top /dev/shm/" in tmux.screen())
+        tmux("send-keys", "hello", "Enter")
+        wait_until(lambda: "got hello" in tmux.screen())
+        tmux("send-keys", "C-c")
+        wait_until(lambda: "status 130" in tmux.screen())
+        assert "latency" in tmux.screen()
+
+
+@pytest.mark.plain_build
+def test_an_existing_preload_is_kept(iolat):
+    script = 'echo "$LD_PRELOAD"; grep -c libm.so /proc/$$/maps'
+    done = iolat("record", "sh", "-c", script, env={"LD_PRELOAD": "libm.so.6"})
+    preloads, mappings = done.stdout.split()
+    assert preloads.startswith("libm.so.6:")
+    assert int(mappings) > 0
+
+
+def test_the_shim_exports_only_names_of_libc():
+    def exported(library):
+        listing = subprocess.check_output([need("nm"), "-D", "--defined-only", library], text=True)
+        return {line.split()[-1].split("@")[0] for line in listing.splitlines()}
+
+    libc = subprocess.check_output([need("cc"), "-print-file-name=libc.so.6"], text=True).strip()
+    assert {"pread64", "fdatasync"} <= exported(SHIM) <= exported(libc)
+
+
+def test_it_works_from_a_prefix_with_a_space_and_removes_its_files(tmp_path):
+    installed = json.loads((BUILD / "meson-info/intro-installed.json").read_text())
+    root = tmp_path / "my programs"
+    for built in IOLAT, next(name for name in installed if SHIM.name in name):
+        path = root / installed[str(built)].lstrip("/")
+        path.parent.mkdir(parents=True)
+        shutil.copy(built, path)
+    moved = Command(root / installed[str(IOLAT)].lstrip("/"))
+    script = "head -c1 /etc/passwd >/dev/null; echo $LD_PRELOAD $IOLAT_REGISTRY"
+    done = moved("record", "--json", "sh", "-c", script)
+    assert count(json.loads(done.stderr)) == 1
+    assert [os.path.exists(path) for path in done.stdout.split()] == [False, False]
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_sigkill_leaves_no_registry_behind(iolat, send):
+    command = ["sh", "-c", "echo $IOLAT_REGISTRY; read line"]
+    with iolat.start("record", *command, stdin=subprocess.PIPE, start_new_session=True) as run:
+        registry = run.stdout.readline().strip()
+        assert os.stat(registry).st_mode & 0o777 == 0o600
+        send(run.pid, signal.SIGKILL)
+    wait_until(lambda: not os.path.exists(registry))
+
+
+def test_a_file_that_is_no_registry_is_not_replaced(iolat, tmp_path):
+    precious = tmp_path / "precious"
+    precious.write_text("data")
+    done = iolat("record", "--registry", precious, "echo", "ran", status=2)
+    assert (precious.read_text(), done.stdout) == ("data", "")
+
+
+@pytest.mark.parametrize(("size", "status"), [("64m", 0), ("16m", 2)])
+def test_a_containers_shm_is_enough_and_a_full_one_is_an_error_at_the_start(iolat, size, status):
+    need_root()
+    script = f'mount -t tmpfs -o size={size},noexec none /dev/shm; "$@"; s=$?; ls /dev/shm; exit $s'
+    wrap = [need("unshare"), "--mount", "sh", "-c", script, "sh"]
+    done = iolat("record", "echo", "ran", wrap=wrap, status=status)
+    assert done.stdout == ("" if status else "ran\n")
+    assert ("No space left" in " ".join(done.stderr.split())) == bool(status)
