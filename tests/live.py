@@ -61,10 +61,15 @@ class Postgres:
         self.bins = bins
         self.as_owner = [need("runuser"), "-u", "postgres", "--"] if os.geteuid() == 0 else []
 
-    def run(self, name, *args, wrap=(), **options):
+    def _options(self, wrap=()):
         env = {"PGHOST": str(self.folder), "PGDATA": str(self.data), "PGDATABASE": "postgres"}
-        wrap = [*wrap, *self.as_owner]
-        return Command(self.bins / name)(*args, wrap=wrap, env=env, cwd=self.folder, **options)
+        return {"wrap": [*wrap, *self.as_owner], "env": env, "cwd": self.folder}
+
+    def run(self, name, *args, wrap=(), **options):
+        return Command(self.bins / name)(*args, **self._options(wrap), **options)
+
+    def session(self):
+        return Command(self.bins / "psql").start("-XqAt", stdin=subprocess.PIPE, **self._options())
 
     def start(self, *settings, wrap=()):
         settings = ["listen_addresses=", f"unix_socket_directories={self.folder}", *settings]

@@ -48,8 +48,14 @@ def test_descriptors_and_signal_state_are_as_without_it(iolat, command):
 
 def test_closed_standard_streams_stay_closed(iolat):
     wrap = ["sh", "-c", '"$@" <&- >&- 2>&-', "sh"]
-    iolat("record", "sh", "-c", "[ ! -e /proc/$$/fd/0 -a ! -e /proc/$$/fd/2 ] && exit 7",
-          wrap=wrap, status=7)
+    iolat(
+        "record",
+        "sh",
+        "-c",
+        "[ ! -e /proc/$$/fd/0 -a ! -e /proc/$$/fd/2 ] && exit 7",
+        wrap=wrap,
+        status=7,
+    )
 
 
 COUNT_SIGNALS = """

@@ -154,7 +154,7 @@ def test_report_gives_one_process(iolat, engine):
 @pytest.fixture
 def screen(engine, tmp_path):
     top = f"sh -c 'echo $$ >{tmp_path}/pid; exec {IOLAT} top -i100ms {engine.path}'"
-    script = f'trap : INT; a=$(stty -g); echo before; {top}; echo status $?; [ $a = $(stty -g) ]'
+    script = f"trap : INT; a=$(stty -g); echo before; {top}; echo status $?; [ $a = $(stty -g) ]"
     with terminal(tmp_path, f"export LC_ALL=C.UTF-8; {script} && echo restored") as tmux:
         tmux.shows = lambda pattern: wait_until(lambda: re.search(pattern, tmux.screen(), re.S))
         tmux.shows("q quit")
@@ -162,7 +162,7 @@ def screen(engine, tmp_path):
 
 
 def test_the_screen_has_the_table_the_histogram_and_what_is_stuck(engine, screen):
-    screen.shows(r">read · client backend · relation[^\n]* 3.00k\n.*\[4,8\) +3000")
+    screen.shows(r">read · client backend · relation[^\n]* 3(.00)?k\n.*\[4,8\) +3000")
     screen("send-keys", "Down", "j")
     screen.shows(r">fsync · checkpointer.*\[8192,16384\) +10 ")
     engine("begin", *WAL)

@@ -12,17 +12,22 @@ pytestmark = pytest.mark.plain_build
 def build(example, output, *flags):
     source = ROOT / "docs/examples" / example
     library = [f"-I{ROOT}/include", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-liolat"]
-    subprocess.run([need("cc"), "-Wall", "-Werror", *flags, source, *library, "-o", output], check=True)
+    subprocess.run(
+        [need("cc"), "-Wall", "-Werror", *flags, source, *library, "-o", output], check=True
+    )
     return output
 
 
 @pytest.fixture(scope="module")
 def extension(tmp_path_factory):
-    header = subprocess.run([need("cc"), "-E", "-includesqlite3ext.h", "-xc", "/dev/null"],
-                            capture_output=True)
+    header = subprocess.run(
+        [need("cc"), "-E", "-includesqlite3ext.h", "-xc", "/dev/null"], capture_output=True
+    )
     if header.returncode:
         pytest.skip("SQLite's headers are not installed")
-    return build("sqlite_vfs.c", tmp_path_factory.mktemp("vfs") / "sqlite_vfs.so", "-shared", "-fPIC")
+    return build(
+        "sqlite_vfs.c", tmp_path_factory.mktemp("vfs") / "sqlite_vfs.so", "-shared", "-fPIC"
+    )
 
 
 def run_sqlite(extension, folder, script, wrap=()):
