@@ -1,4 +1,5 @@
 /* The calls that are timed. */
+#include "direct.h"
 #include "shim.h"
 #include "wrap.h"
 
@@ -28,26 +29,39 @@ IOLAT_PRIVATE bool find_series(int fd, enum io_type io_type, int *series)
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a list of arguments brings its own
-#define TIMED(io_type, type, name, parameters, arguments) \
-    WRAP(type, name, parameters)                          \
-    {                                                     \
-        int series;                                       \
-        __typeof__(wrap_##name) *next = NEXT(name);       \
-        if (!find_series(fd, io_type, &series))           \
-            return next arguments;                        \
-        iolat_op op = iolat_begin(registry, series);      \
-        type result = next arguments;                     \
-        iolat_end(op, result);                            \
-        return result;                                    \
+#define TIMED_AS(call, io_type, type, name, parameters, arguments) \
+    WRAP(type, name, parameters)                                   \
+    {                                                              \
+        int series;                                                \
+        __typeof__(wrap_##name) *next = NEXT(name);                \
+        if (!find_series(fd, io_type, &series))                    \
+            return next arguments;                                 \
+        iolat_op op = iolat_begin(registry, series);               \
+        type result = call;                                        \
+        iolat_end(op, result);                                     \
+        return result;                                             \
     }
+
+#define TIMED(io_type, type, name, parameters, arguments) \
+    TIMED_AS(next arguments, io_type, type, name, parameters, arguments)
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define PLAIN(io_type, name, data, count_type) \
-    TIMED(io_type, ssize_t, name, (int fd, data buffer, count_type count), (fd, buffer, count))
+#define PLAIN(io_type, name, number, data)                                          \
+    TIMED_AS(DIRECT_OR(next(fd, buffer, count), number, 0), io_type, ssize_t, name, \
+             (int fd, data buffer, size_t count), (fd, buffer, count))
 
-#define POSITIONAL(io_type, name, data, count_type, offset_type)                               \
-    TIMED(io_type, ssize_t, name, (int fd, data buffer, count_type count, offset_type offset), \
-          (fd, buffer, count, offset))
+#define POSITIONAL(io_type, name, number, data, offset_type)                                     \
+    TIMED_AS(DIRECT_OR(next(fd, buffer, count, offset), number, offset), io_type, ssize_t, name, \
+             (int fd, data buffer, size_t count, offset_type offset), (fd, buffer, count, offset))
+
+#define VECTORED(io_type, name)                                                   \
+    TIMED(io_type, ssize_t, name, (int fd, const struct iovec *parts, int count), \
+          (fd, parts, count))
+
+#define VECTORED_AT(io_type, name, offset_type)                               \
+    TIMED(io_type, ssize_t, name,                                             \
+          (int fd, const struct iovec *parts, int count, offset_type offset), \
+          (fd, parts, count, offset))
 
 #define FLAGGED(io_type, name, offset_type)                                              \
     TIMED(io_type, ssize_t, name,                                                        \
@@ -59,15 +73,15 @@ IOLAT_PRIVATE bool find_series(int fd, enum io_type io_type, int *series)
           (int fd, void *buffer, size_t count, offset_type offset, size_t buffer_size), \
           (fd, buffer, count, offset, buffer_size))
 
-PLAIN(IO_READ, read, void *, size_t)
-PLAIN(IO_READ, readv, const struct iovec *, int)
-POSITIONAL(IO_READ, pread, void *, size_t, plain_offset)
-POSITIONAL(IO_READ, preadv, const struct iovec *, int, plain_offset)
+PLAIN(IO_READ, read, SYS_read, void *)
+VECTORED(IO_READ, readv)
+POSITIONAL(IO_READ, pread, SYS_pread64, void *, plain_offset)
+VECTORED_AT(IO_READ, preadv, plain_offset)
 
-PLAIN(IO_WRITE, write, const void *, size_t)
-PLAIN(IO_WRITE, writev, const struct iovec *, int)
-POSITIONAL(IO_WRITE, pwrite, const void *, size_t, plain_offset)
-POSITIONAL(IO_WRITE, pwritev, const struct iovec *, int, plain_offset)
+PLAIN(IO_WRITE, write, SYS_write, const void *)
+VECTORED(IO_WRITE, writev)
+POSITIONAL(IO_WRITE, pwrite, SYS_pwrite64, const void *, plain_offset)
+VECTORED_AT(IO_WRITE, pwritev, plain_offset)
 
 TIMED(IO_FSYNC, int, fsync, (int fd), (fd))
 TIMED(IO_FSYNC, int, fdatasync, (int fd), (fd))
@@ -80,15 +94,15 @@ FLAGGED(IO_WRITE, pwritev2, plain_offset)
 #endif
 
 #ifdef __GLIBC__
-POSITIONAL(IO_READ, pread64, void *, size_t, int64_t)
-POSITIONAL(IO_READ, preadv64, const struct iovec *, int, int64_t)
+POSITIONAL(IO_READ, pread64, SYS_pread64, void *, int64_t)
+VECTORED_AT(IO_READ, preadv64, int64_t)
 FLAGGED(IO_READ, preadv64v2, int64_t)
 FORTIFIED(__pread_chk, plain_offset)
 FORTIFIED(__pread64_chk, int64_t)
 TIMED(IO_READ, ssize_t, __read_chk, (int fd, void *buffer, size_t count, size_t buffer_size),
       (fd, buffer, count, buffer_size))
 
-POSITIONAL(IO_WRITE, pwrite64, const void *, size_t, int64_t)
-POSITIONAL(IO_WRITE, pwritev64, const struct iovec *, int, int64_t)
+POSITIONAL(IO_WRITE, pwrite64, SYS_pwrite64, const void *, int64_t)
+VECTORED_AT(IO_WRITE, pwritev64, int64_t)
 FLAGGED(IO_WRITE, pwritev64v2, int64_t)
 #endif

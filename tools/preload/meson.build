@@ -1,11 +1,20 @@
 shim_dir = get_option('libdir') / 'iolat'
 shim_map = meson.current_source_dir() / 'preload.map'
+shim_sources = files(
+  'calls.c',
+  'descriptors.c',
+  'direct.c',
+  'kinds.c',
+  'postgres.c',
+  'shim.c',
+  'users.c',
+)
 
 # It has a hidden copy of the library, so that it shares nothing with a program that links libiolat.
 # It is loaded into programs that have no sanitizer runtime, so it never takes one.
 shim = shared_library(
   'iolat-preload',
-  files('calls.c', 'descriptors.c', 'kinds.c', 'postgres.c', 'shim.c', 'users.c') + lib_sources,
+  shim_sources + lib_sources,
   include_directories: public_headers,
   dependencies: [threads, cc.find_library('dl', required: false)],
   gnu_symbol_visibility: 'hidden',
