@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/utsname.h>
 #include <time.h>
 
 void *iolat_private_refuse(int error)
@@ -51,6 +52,9 @@ iolat_registry *iolat_private_format(void *memory, size_t size)
     header->timing = true;
     header->used = arena_start(registry);
     header->reset_unix_ns = iolat_private_unix_ns();
+    struct utsname system;
+    if (uname(&system) == 0)
+        memcpy(header->host, system.nodename, strnlen(system.nodename, sizeof header->host));
     iolat_private_init_slots(registry);
     memcpy(header->magic, IOLAT_REGISTRY_MAGIC, sizeof header->magic);
     return registry;

@@ -63,6 +63,7 @@ struct header {
     uint32_t crowded;
     char more_padding[60];
 
+    char host[IOLAT_HOST_SIZE - 1]; /* with no NUL if it is full */
     uint32_t series[IOLAT_MAX_SERIES];
 };
 
@@ -101,7 +102,7 @@ struct chunk {
     uint64_t marks[CHUNK_BUCKETS];
 };
 
-_Static_assert(sizeof(struct header) == 256 + 4 * IOLAT_MAX_SERIES && sizeof(struct slot) == 256 &&
+_Static_assert(sizeof(struct header) == 320 + 4 * IOLAT_MAX_SERIES && sizeof(struct slot) == 256 &&
                    sizeof(cell) == 264,
                "the stored format has changed");
 

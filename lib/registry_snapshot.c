@@ -165,6 +165,7 @@ static int read_header(const iolat_registry *registry, iolat_snapshot *snapshot)
     snapshot->crowded = IOLAT_LOAD(header->crowded);
     snapshot->timing = IOLAT_LOAD(header->timing);
     snapshot->clock = registry->clock;
+    memcpy(snapshot->host, header->host, sizeof header->host);
     bool sound = lost_mark <= lost && lost <= INT64_MAX && snapshot->reset_unix_ns >= 0 &&
                  snapshot->used_bytes >= arena_start(registry) &&
                  snapshot->used_bytes <= registry->size;

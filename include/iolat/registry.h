@@ -28,7 +28,8 @@ enum {
     IOLAT_MAX_SERIES = 4096,
     IOLAT_MAX_LABELS = 16,
     IOLAT_LABELS_SIZE = 512, /* a series' names and values, with a NUL after each and one more */
-    IOLAT_NAME_SIZE = 16,    /* a process's name, as the kernel keeps it */
+    IOLAT_HOST_SIZE = 65,
+    IOLAT_NAME_SIZE = 16, /* a process's name, as the kernel keeps it */
 };
 
 typedef enum iolat_access {
@@ -103,12 +104,19 @@ IOLAT_API int iolat_registry_pg_series(iolat_registry *registry, const char *bac
                                        const char *object, const char *context,
                                        const char *io_type);
 
-#define IOLAT_BACKEND_CLIENT "client backend"
-#define IOLAT_BACKEND_AUTOVACUUM "autovacuum worker"
-#define IOLAT_BACKEND_WORKER "background worker"
-#define IOLAT_BACKEND_WRITER "background writer"
+#define IOLAT_BACKEND_AUTOVACUUM_LAUNCHER "autovacuum launcher"
+#define IOLAT_BACKEND_AUTOVACUUM_WORKER "autovacuum worker"
+#define IOLAT_BACKEND_BACKGROUND_WORKER "background worker"
+#define IOLAT_BACKEND_BACKGROUND_WRITER "background writer"
 #define IOLAT_BACKEND_CHECKPOINTER "checkpointer"
+#define IOLAT_BACKEND_CLIENT "client backend"
+#define IOLAT_BACKEND_IO_WORKER "io worker"
+#define IOLAT_BACKEND_SLOTSYNC_WORKER "slotsync worker"
+#define IOLAT_BACKEND_STANDALONE "standalone backend"
 #define IOLAT_BACKEND_STARTUP "startup"
+#define IOLAT_BACKEND_WAL_RECEIVER "walreceiver"
+#define IOLAT_BACKEND_WAL_SENDER "walsender"
+#define IOLAT_BACKEND_WAL_SUMMARIZER "walsummarizer"
 #define IOLAT_BACKEND_WAL_WRITER "walwriter"
 
 #define IOLAT_OBJECT_RELATION "relation"

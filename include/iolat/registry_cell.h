@@ -125,8 +125,9 @@ IOLAT_PRIVATE void iolat_private_add(struct iolat_private_cell *cell, int total,
 {
     uint64_t sum;
     if (IOLAT_UNLIKELY(__builtin_add_overflow(IOLAT_LOAD(cell->totals[total]), amount, &sum)))
-        return IOLAT_STORE(cell->totals[total], UINT64_MAX);
-    IOLAT_STORE(cell->totals[total], sum);
+        IOLAT_STORE(cell->totals[total], UINT64_MAX);
+    else
+        IOLAT_STORE(cell->totals[total], sum);
 }
 
 /* Counts one operation in the thread's own cell; false if the bucket has no chunk yet. */

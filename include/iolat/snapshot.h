@@ -63,6 +63,7 @@ typedef struct iolat_snapshot {
     bool crowded; /* some thread found no room for counters of its own, and counted under pid 0 */
     bool timing;
     iolat_clock clock;
+    char host[IOLAT_HOST_SIZE]; /* where the registry was made */
 } iolat_snapshot;
 
 /* NULL on failure, with errno set to EBADMSG for a damaged registry, or to ENOMEM. */

@@ -29,8 +29,8 @@ def record(iolat, tmp_path):
     return run
 
 
-SCENES = ["reuse", "closed-unseen", "not-storage", "vforked", "interrupted"]
-SCENES += ["every-form", "threads-and-forks", "cancelled", "main-cancelled"]
+SCENES = ["reuse", "closed-unseen", "not-storage", "vforked", "unshared", "interrupted"]
+SCENES += ["every-form", "threads-and-forks", "cancelled", "main-cancelled", "lone-cancelled"]
 
 
 @pytest.mark.parametrize("scene", SCENES)

@@ -98,6 +98,22 @@ def test_an_existing_preload_is_kept(iolat):
     assert int(mappings) > 0
 
 
+@pytest.mark.plain_build
+def test_a_library_that_the_program_links_can_still_wrap_its_calls(iolat, tmp_path):
+    def build(name, source, *flags):
+        cc = [need("cc"), "-xc", "-", "-xnone", *flags, "-o", tmp_path / name]
+        subprocess.run(cc, input=source.encode(), check=True)
+        return tmp_path / name
+
+    library = build("libwrap.so", "long pread(void) { return 42; }", "-shared", "-w")
+    main = 'int main(void) { char c; return pread(open("/etc/passwd", 0), &c, 1, 0); }'
+    iolat(
+        "record",
+        build("main", "#include <unistd.h>\n#include <fcntl.h>\n" + main, library),
+        status=42,
+    )
+
+
 def test_the_shim_exports_only_names_of_libc():
     def exported(library):
         listing = subprocess.check_output([need("nm"), "-D", "--defined-only", library], text=True)

@@ -131,7 +131,7 @@ def test_a_registry_cut_short_under_it_is_an_error(engine, piped):
     [
         (lambda sound: sound[:100_000], "truncated"),
         (lambda sound: sound[:8] + b"\x63" + sound[9:], "newer"),
-        (lambda sound: sound[:256] + b"\xff" * 4 + sound[260:], "corrupt"),
+        (lambda sound: sound[:320] + b"\xff" * 4 + sound[324:], "corrupt"),
     ],
 )
 def test_a_damaged_registry_gets_a_clear_error(iolat, engine, tmp_path, command, damage, word):
@@ -148,6 +148,7 @@ def test_top_refuses_what_is_no_registry_without_waiting(iolat, tmp_path):
 def test_report_gives_one_process(iolat, engine):
     result = report(iolat, engine.path, f"--filter=pid={engine.process.pid}")
     assert count(result) == 3200
+    assert result["environment"]["host"] == os.uname().nodename
     assert re.fullmatch(r"[\d-]{10}T[\d:.]+Z", result["registry"]["stats_reset"])
 
 
@@ -162,7 +163,7 @@ def screen(engine, tmp_path):
 
 
 def test_the_screen_has_the_table_the_histogram_and_what_is_stuck(engine, screen):
-    screen.shows(r">read · client backend · relation[^\n]* 3(.00)?k\n.*\[4,8\) +3000")
+    screen.shows(r">read · client backend · relation[^\n]* 3000\n.*\[4,8\) +3000")
     screen("send-keys", "Down", "j")
     screen.shows(r">fsync · checkpointer.*\[8192,16384\) +10 ")
     engine("begin", *WAL)

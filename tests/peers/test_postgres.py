@@ -23,8 +23,13 @@ def recorded(iolat):
         (server.data / "pg_wal").rename(server.folder / "elsewhere")
         (server.data / "pg_wal").symlink_to(server.folder / "elsewhere")
         settings = ["shared_buffers=4MB", "autovacuum=off", "max_connections=110"]
+        version = server.run("postgres", "--version").stdout.split()[2]
+        server.version = int(version.split(".")[0])
+        if server.version >= 18:
+            settings.append("io_method=sync")
         started = server.start(*settings, wrap=[IOLAT, "record", "--"])
         server.registry = started.stderr.split("iolat top ")[1].split()[0]
+        server.sql(f"SELECT pg_stat_reset_shared('{'io' if server.version >= 18 else 'wal'}')")
         server.run("pgbench", "--initialize", "--scale=2", "--quiet")
         server.run("pgbench", "--client=100", "--transactions=5", "--skip-some-updates")
         server.sql(WORK)
@@ -62,17 +67,19 @@ def test_a_hundred_connections_fit_the_default_size(iolat, recorded):
 
 
 def test_wal_writes_and_syncs_agree_with_the_servers_counts(iolat, recorded):
-    if int(recorded.sql("SHOW server_version_num")) >= 180000:
+    if recorded.version >= 18:
         query = "SELECT sum(writes), sum(fsyncs) FROM pg_stat_io WHERE object = 'wal'"
         query += " AND context = 'normal'"
     else:
         query = "SELECT wal_write, wal_sync FROM pg_stat_wal"
 
     def agree():
-        result = report(iolat, recorded.registry, "--filter=object=wal", "--filter=context=normal")
+        # The startup process was done before the server's counts were reset.
+        filters = ("object=wal", "context=normal", "backend_type!=startup")
+        result = report(iolat, recorded.registry, *(f"--filter={f}" for f in filters))
         ours = [count(result, io_type=io_type) for io_type in ("write", "fsync")]
         writes, syncs = map(int, recorded.sql(query).split("|"))
-        # The server leaves out the sync of a segment as it gives that its name.
+        # The server leaves out its syncs of a segment as it renames that.
         return ours[0] == writes > 0 and 0 <= ours[1] - syncs <= 2 * segments
 
     segments = len(list((recorded.folder / "elsewhere").glob("0*")))
@@ -91,8 +98,6 @@ def test_a_backends_reads_are_the_blocks_that_it_says_it_read(iolat, recorded):
         SELECT pg_stat_get_xact_blocks_fetched(t) - pg_stat_get_xact_blocks_hit(t)
         FROM CAST('pgbench_accounts' AS regclass) t;
     """
-    if int(recorded.sql("SHOW server_version_num")) >= 180000:
-        pytest.skip("I/O workers read for the backends in this version")
     first, blocks = recorded.sql(script).splitlines()
     # The rest are the catalogs that a new session needs.
     assert 3000 < int(blocks) <= bytes_read(first.split("|")[0]) / 8192 < int(blocks) + 200

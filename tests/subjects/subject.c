@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -154,6 +155,21 @@ static void closed_unseen(void)
     assert(write(ends[1], "x", 1) == 1 && read(fd, buffer, 1) == 1);
 }
 
+static void *write_to_own_descriptor(void *fd)
+{
+    assert(unshare(CLONE_FILES) == 0 && dup2(open("/dev/null", O_WRONLY), *(int *)fd) >= 0);
+    assert(write(*(int *)fd, "x", 1) == 1);
+    return NULL;
+}
+
+static void unshared(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, write_to_own_descriptor, &file);
+    pthread_join(thread, NULL);
+    read_file(file, 10);
+}
+
 static void not_storage(void)
 {
     assert(read(open("/proc/self/stat", O_RDONLY), buffer, 1) == 1);
@@ -228,6 +244,18 @@ static void main_cancelled(void)
     abort();
 }
 
+static void print_calls(void)
+{
+    printf("%ld\n", calls);
+}
+
+static void lone_cancelled(void)
+{
+    assert(atexit(print_calls) == 0);
+    read_when_cancelled(NULL);
+    abort();
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
@@ -241,6 +269,8 @@ int main(int argc, char **argv)
         {"closed-unseen", closed_unseen},
         {"not-storage", not_storage},
         {"vforked", vforked},
+        {"unshared", unshared},
+        {"lone-cancelled", lone_cancelled},
         {"interrupted", interrupted},
         {"cancelled", cancelled},
         {"main-cancelled", main_cancelled},

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -118,8 +119,15 @@ CLOSES(FILE *, freopen64, (const char *path, const char *mode, FILE *stream), (p
 #endif
 
 #if __GLIBC_PREREQ(2, 34)
-CLOSES_RANGE(int, close_range, (unsigned first, unsigned last, int flags), (first, last, flags),
-             first, last)
+WRAP(int, close_range, (unsigned first, unsigned last, int flags))
+{
+    if (flags & (int)CLOSE_RANGE_UNSHARE)
+        stop_remembering();
+    forget_range(first, last);
+    int result = NEXT(close_range)(first, last, flags);
+    forget_range(first, last);
+    return result;
+}
 
 WRAP(void, closefrom, (int first))
 {
@@ -129,6 +137,13 @@ WRAP(void, closefrom, (int first))
     forget_range(first_fd, UINT_MAX);
 }
 #endif
+
+WRAP(int, unshare, (int flags))
+{
+    if (flags & CLONE_FILES)
+        stop_remembering();
+    return NEXT(unshare)(flags);
+}
 
 /* Forgets what a system call would close; false if it is not one that closes. */
 static bool forget_for(long number, const long *words)

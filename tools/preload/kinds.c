@@ -14,6 +14,11 @@ static void note_owner(void)
     IOLAT_STORE(owner, getpid());
 }
 
+void stop_remembering(void)
+{
+    IOLAT_STORE(owner, 0);
+}
+
 void watch_forks(void)
 {
     note_owner();

@@ -56,6 +56,10 @@ bool look_up_series(int fd, enum io_type io_type, int *series);
 extern uint8_t known_kinds[KNOWN_DESCRIPTORS];
 
 void watch_forks(void);
+
+/* For when threads no longer share their descriptors. What is known so far holds for them all. */
+void stop_remembering(void);
+
 enum kind kind_of(int fd);
 
 /* Forgets what some descriptors were open on. That is always safe, even in a vfork child. */

@@ -167,6 +167,10 @@ void result_add_snapshot(struct result *result, iolat_snapshot *snapshot, bool b
         json_array_append_new(unfinished, flight_json(&snapshot->flights[i], wall_clock_ns()));
     result_set(result, "unfinished", unfinished);
 
+    if (!json_object_get(result->sections, "environment"))
+        result_set(result, "environment",
+                   json_pack("{so ss}", "host", json_text(snapshot->host), "clock",
+                             iolat_clock_name(snapshot->clock)));
     result->started_unix_ns = snapshot->reset_unix_ns;
     result_set(result, "registry",
                json_pack("{ss sb sI sI sI sI}", "stats_reset",

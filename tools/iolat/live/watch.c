@@ -54,15 +54,16 @@ static void take_away_moved(struct result *change, const struct result *before, 
     json_decref(changed);
 }
 
-/* The series that changed, with what they gained. Before may be NULL. */
-static struct result *difference(const struct result *now, const struct result *before)
+/* The series that changed, with what they gained. It uses up before, which may be NULL. */
+static struct result *difference(const struct result *now, struct result *before)
 {
     struct result *change = result_new();
     json_t *index = index_series(before);
+    json_object_set(change->sections, "environment", json_object_get(now->sections, "environment"));
     for (size_t i = 0; i < now->series_count; i++) {
         const struct series *series = now->series[i];
         char *key = labels_key(series->labels);
-        const struct series *earlier = take_series(before, index, key);
+        struct series *earlier = take_series(before, index, key);
         free(key);
         if (earlier && earlier->errors == series->errors &&
             iolat_hist_count(earlier->hist) == iolat_hist_count(series->hist))
@@ -71,6 +72,10 @@ static struct result *difference(const struct result *now, const struct result *
             result_add_series(change, json_incref(series->labels), iolat_hist_copy(series->hist));
         gained->errors = series->errors;
         take_away(gained, earlier);
+        if (earlier) { /* The next copy can have its memory. */
+            iolat_hist_free(earlier->hist);
+            earlier->hist = NULL;
+        }
     }
     if (before && json_object_size(index))
         take_away_moved(change, before, index);
@@ -86,6 +91,9 @@ static void clear_rows(struct watch *watch)
     json_decref(watch->stuck);
     result_free(watch->selected_whole);
     result_free(watch->selected_change);
+    watch->rows = NULL;
+    watch->row_count = 0;
+    watch->stuck = NULL;
     watch->selected_whole = watch->selected_change = NULL;
 }
 
@@ -114,12 +122,13 @@ static int compare_rows(const void *left, const void *right, void *order)
 
 static json_t *stuck_operations(const struct watch *watch)
 {
+    const char *host = get_text(json_object_get(watch->whole->sections, "environment"), "host");
     json_t *stuck = must(json_array());
     size_t index;
     json_t *operation;
     json_array_foreach(json_object_get(watch->whole->sections, "unfinished"), index, operation)
         if (get_integer(operation, "latency_ns") >= watch->stuck_ns &&
-            selection_admits_operation(&watch->selection, operation, ""))
+            selection_admits_operation(&watch->selection, operation, host))
             json_array_append(stuck, operation);
     return stuck;
 }
@@ -165,6 +174,9 @@ static int follow_path(struct watch *watch)
 int watch_sample(struct watch *watch)
 {
     bool by_process = selects_processes(&watch->selection);
+    clear_rows(watch);
+    result_free(watch->change);
+    watch->change = NULL;
     int error = follow_path(watch);
     int64_t now_ns = monotonic_ns();
     iolat_snapshot *snapshot = error ? NULL : take_snapshot(watch->registry, by_process);
@@ -179,7 +191,6 @@ int watch_sample(struct watch *watch)
     watch->interval_ns = comparable ? now_ns - watch->sampled_ns : 0;
     if (was_reset)
         watch->interval_ns = min64(watch->interval_ns, max64(snapshot->elapsed_ns, 1));
-    result_free(watch->change);
     watch->change = comparable ? difference(watch->whole, was_reset ? NULL : before) : result_new();
     watch->by_process = by_process;
     watch->sampled_ns = now_ns;
