@@ -128,3 +128,29 @@ def test_misaligned_direct_io_is_refused_with_the_alignment(iolat, disks):
     device = disks.loop(sector=4096)
     assert "alignment of 4096" in iolat("read", device, "--block-size=512", status=2).stderr
     assert series(iolat.json("read", device, "--count=50"))["count"] == 50
+
+
+@pytest.mark.parametrize(
+    ("words", "code"),
+    [
+        ("read", "served-from-cache"),
+        ("read --rate=500", "served-from-cache"),
+        ("write", "served-from-cache"),
+        ("wal --threshold=1s", "not-durable"),
+    ],
+)
+def test_memory_under_another_file_systems_name_is_found_out(iolat, disks, words, code):
+    memory = disks.mount("-t", "tmpfs", "none")
+    for name in ("lower", "upper", "work"):
+        (memory / name).mkdir()
+    layers = f"lowerdir={memory}/lower,upperdir={memory}/upper,workdir={memory}/work"
+    overlay = disks.mount("-t", "overlay", "-o", layers, "none")
+    result = iolat.json(*words.split(), overlay, "--size=1M", "--count=400")
+    assert code in warning_codes(result)
+
+
+@both_engines
+def test_paced_io_on_a_fuse_disk_gets_no_warning(iolat, slowfs, engine):
+    options = ["--overwrite", "--sync=fsync", "--rate=1000", "--count=300"]
+    result = iolat.json("mix", slowfs.file(), *engine, *options)
+    assert not warning_codes(result) & {"served-from-cache", "not-durable"}

@@ -196,3 +196,38 @@ def test_the_survey_runs_without_sysfs_or_proc(iolat, disks, tmp_path, hidden):
     result = iolat.json(tmp_path, "--size=1M", "--count=100", wrap=hide)
     assert [s["count"] for s in result["series"]] == [100] * 5
     assert "served-from-cache" not in warning_codes(result)
+
+
+def test_a_closed_standard_output_is_not_replaced_by_the_target(iolat, tmp_path):
+    path = tmp_path / "data"
+    path.write_bytes(os.urandom(65536))
+    closed = ["sh", "-c", 'exec "$@" >&-', "-"]
+    iolat("write", path, "--overwrite", "--cache=warm", "--count=1", wrap=closed, status=3)
+    assert path.stat().st_size == 65536
+
+
+def test_an_endless_run_ends_and_saves_when_its_reader_has_gone(iolat, data_file, tmp_path):
+    saved = tmp_path / "result"
+    with iolat.start(
+        "read", data_file, "--duration=forever", "--interval=20ms", "-o", saved
+    ) as run:
+        run.stdout.readline()
+        run.stdout.close()
+    assert run.returncode == 128 + signal.SIGPIPE
+    assert json.loads(saved.read_text())["status"] == "interrupted"
+
+
+def test_a_full_pipe_does_not_stop_an_interrupt_from_saving(iolat, slowfs, tmp_path):
+    saved = tmp_path / "result"
+    reader, writer = os.pipe()
+    os.write(writer, bytes(65536))
+    options = ["--rate=200", "--duration=forever", "--interval=10ms", "-o", saved]
+    with iolat.start("read", slowfs.file(), *options, stdout=writer) as run:
+        wait_until(lambda: slowfs.count("read") > 20)
+        run.terminate()
+        try:
+            wait_until(saved.exists)
+        finally:
+            os.close(reader)
+            os.close(writer)
+    assert series(json.loads(saved.read_text()))["count"] > 20

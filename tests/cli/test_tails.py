@@ -79,6 +79,22 @@ def test_a_rate_that_the_disk_cannot_keep_is_reported(iolat, slowfs, engine):
     assert result["pacing"]["not_started"] + series(result)["count"] == 1000
 
 
+@both_engines
+def test_a_stall_that_outlasts_the_run_is_not_omitted(iolat, slowfs, engine):
+    data = slowfs.file()
+    slowfs.stall("read", ms=1000, after=20)
+    result = iolat.json("read", data, *engine[:1], "--rate=200", "--duration=0.6")
+    response = series(result, measure="response")
+    assert response["count"] == 120
+    assert share_over(response, 400 * MS) * 120 >= 99
+
+
+def test_a_survey_reports_the_pacing_of_its_worst_part(iolat, slowfs):
+    slowfs.delay("fsync", 30)
+    pacing = iolat.json(slowfs.path, "--size=1M", "--rate=200", "--duration=0.3")["pacing"]
+    assert pacing["part"] == "commit" and pacing["not_started"] > 30
+
+
 def test_a_low_rate_prints_a_line_an_interval_until_interrupted(iolat, data_file):
     with iolat.start("read", data_file, "--rate=1", "--duration=forever") as run:
         lines = [run.stdout.readline() for _ in range(2)]
@@ -199,15 +215,25 @@ def test_a_stopped_process_is_not_a_slow_disk(iolat, slowfs, engine):
     assert alerts == ""
 
 
-def test_a_cpu_hog_is_not_a_slow_disk(iolat, data_file):
-    pin = [need("taskset"), "-c", min(os.sched_getaffinity(0))]
-    with subprocess.Popen([*map(str, pin), "sh", "-c", "while :; do :; done"]) as hog:
-        try:
-            result = iolat.json(
-                "read", data_file, "--cache=warm", "--duration=0.5", wrap=[*pin, "nice"]
-            )
-        finally:
-            hog.kill()
+@pytest.fixture
+def beside_a_hog():
+    """A wrapper that runs a command on one CPU with a busy loop."""
+    pin = [need("taskset"), "-c", str(min(os.sched_getaffinity(0)))]
+    with subprocess.Popen([*pin, "sh", "-c", "while :; do :; done"]) as hog:
+        yield [*pin, "nice"]
+        hog.kill()
+
+
+def test_a_cpu_hog_is_not_a_slow_disk(iolat, data_file, beside_a_hog):
+    result = iolat.json("read", data_file, "--cache=warm", "--duration=0.5", wrap=beside_a_hog)
     slowest = result["slowest"][0]
     assert slowest["cpu_wait_ns"] > slowest["latency_ns"] / 2
     assert "scheduler-tail" in warning_codes(result)
+
+
+@both_engines
+def test_a_real_stall_beside_a_hog_is_still_the_disks(iolat, slowfs, beside_a_hog, engine):
+    data = slowfs.file()
+    slowfs.stall("read", ms=2500, after=50)
+    result = iolat.json("read", data, *engine, "--duration=2.6", wrap=beside_a_hog)
+    assert warning_codes(result) & {"stall", "scheduler-tail"} == {"stall"}

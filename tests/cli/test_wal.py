@@ -67,3 +67,8 @@ def test_compare_shows_every_sync_method(iolat, tmp_path):
     text = iolat("wal", tmp_path, "--compare", "--count=400", "--threshold=10s").stdout
     rows = text.split("\ncomparison")[1].splitlines()[1:5]
     assert {row.split()[0] for row in rows} == {"fsync", "fdatasync", "open_datasync", "open_sync"}
+
+
+def test_a_disk_too_slow_to_give_samples_fails(iolat, slowfs):
+    slowfs.delay("fsync", 300)
+    iolat("wal", slowfs.path, "--size=64k", "--duration=0.2", status=1)

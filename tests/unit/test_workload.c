@@ -44,7 +44,8 @@ TEST(a_week_of_intervals_stays_bounded_even_and_exact)
     for (int64_t second = 0; second < WEEK; second++) {
         iolat_hist_record(running, draw_latency(&seed, 12));
         iolat_hist *total = iolat_hist_copy(running);
-        intervals_advance(series, total, (struct interval){second * SECOND, SECOND, .errors = 1});
+        intervals_advance(series, total, (struct interval){second * SECOND, SECOND, .errors = 1},
+                          MOST_INTERVALS);
         iolat_hist_free(total);
     }
 
@@ -56,8 +57,7 @@ TEST(a_week_of_intervals_stays_bounded_even_and_exact)
         assert_int_equal(interval->start_ns, end_ns);
         assert_int_equal(iolat_hist_count(interval->hist), interval->elapsed_ns / SECOND);
         assert_int_equal(interval->errors, interval->elapsed_ns / SECOND);
-        assert_true(interval->elapsed_ns <=
-                    (i < MOST_INTERVALS - RECENT_INTERVALS ? 7200 : 1) * SECOND);
+        assert_true(interval->elapsed_ns <= (i < MOST_INTERVALS - 60 ? 7200 : 1) * SECOND);
         sum_ns += iolat_hist_summary(interval->hist).sum_ns;
         end_ns += interval->elapsed_ns;
     }

@@ -3,6 +3,7 @@
 #include "cmd/commands.h"
 #include "util/terminal.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,8 +17,20 @@ static const struct {
     {"report", cmd_report}, {"compare", cmd_compare},
 };
 
+/*
+ * Started with a standard stream closed, iolat would open its target in that place, and print into
+ * it. These stand-ins refuse writes, and are closed again for the command under iolat record.
+ */
+static void reserve_standard_streams(void)
+{
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY | O_CLOEXEC);
+}
+
 int main(int argc, char **argv)
 {
+    reserve_standard_streams();
     /* The character set only: a decimal comma would break JSON, and change what options mean. */
     setlocale(LC_CTYPE, "");
 

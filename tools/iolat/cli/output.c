@@ -44,17 +44,34 @@ static void write_result(FILE *out, const void *result)
     result_write_json(out, result);
 }
 
-int output_deliver(const struct output *output, const struct result *result, FILE *out, int verdict)
+static bool save(const struct output *output, const struct result *result)
 {
-    int status = result->status == RESULT_FAILED ? EXIT_ERROR : verdict;
-    progress_clear();
+    return !output->path || save_file(output->path, write_result, result) == EXIT_DONE;
+}
+
+static bool print(const struct output *output, const struct result *result, FILE *out)
+{
     if (output->json)
         result_write_json(out, result);
     else
         print_result(out, result, output->ranges);
-    if (flush_output(out) != EXIT_DONE)
-        status = EXIT_ERROR;
-    if (output->path && save_file(output->path, write_result, result) != EXIT_DONE)
-        status = EXIT_ERROR;
-    return result->status == RESULT_INTERRUPTED ? EXIT_SIGNAL + interrupt_signal() : status;
+    return flush_output(out) == EXIT_DONE;
+}
+
+int output_deliver(const struct output *output, const struct result *result, FILE *out, int verdict)
+{
+    /* Printing goes first, since the disk may be stuck; unless it is the reader who is. */
+    bool delivered;
+    progress_clear();
+    if (would_block(out)) {
+        delivered = save(output, result);
+        interrupt_release();
+        delivered &= print(output, result, out);
+    } else {
+        delivered = print(output, result, out);
+        delivered &= save(output, result);
+    }
+    if (result->status == RESULT_INTERRUPTED)
+        return EXIT_SIGNAL + interrupt_signal();
+    return delivered && result->status != RESULT_FAILED ? verdict : EXIT_ERROR;
 }

@@ -59,9 +59,12 @@ static int judge(struct session *session, const struct series *commits, int64_t 
                                "longer",
                                EXIT_TOO_FEW},
     };
-    uint64_t count = iolat_hist_count(commits->hist);
+    iolat_summary summary = iolat_hist_summary(commits->hist);
+    uint64_t count = summary.count;
     uint64_t slow = verdict_slow_count(commits->hist, threshold_ns);
-    enum outcome outcome = verdict_of(slow, count);
+    /* The worst disks finish too few commits for statistics, and need none. */
+    bool all_far_over = summary.min_ns >= max64(10 * threshold_ns, 100 * MS);
+    enum outcome outcome = all_far_over ? OUTCOME_FAIL : verdict_of(slow, count);
     const char *cache = get_text(session->target.storage.facts, "write_cache");
     char *storage =
         session->target.storage.in_memory
@@ -70,8 +73,10 @@ static int judge(struct session *session, const struct series *commits, int64_t 
     json_t *verdict = json_pack("{ss sI}", "outcome", answers[outcome].outcome, "threshold_ns",
                                 (json_int_t)threshold_ns);
     json_take_text(verdict, "message",
-                   format("%" PRIu64 " of %" PRIu64 " commits took %s or more, so %s. %s", slow,
-                          count, time_words(threshold_ns).text, answers[outcome].meaning, storage));
+                   format("%" PRIu64 " of %" PRIu64
+                          " commits took %s or more, so %s. The slowest took %s. %s",
+                          slow, count, time_words(threshold_ns).text, answers[outcome].meaning,
+                          time_words(summary.max_ns).text, storage));
     result_set(session->result, "verdict", verdict);
     free(storage);
     return answers[outcome].status;

@@ -8,7 +8,8 @@ static int caught;
 
 static void note(int signal_number)
 {
-    IOLAT_STORE(caught, signal_number);
+    if (!IOLAT_LOAD(caught))
+        IOLAT_STORE(caught, signal_number);
 }
 
 void interrupt_catch(void)
@@ -20,9 +21,15 @@ void interrupt_catch(void)
     /* Under nohup, a run is meant to outlive its terminal. */
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
         sigaction(SIGHUP, &action, NULL);
-    /* Neither a closed pipe nor a file size limit may end the process before it has saved. */
-    signal(SIGPIPE, SIG_IGN);
+    sigaction(SIGPIPE, &action, NULL);
+    /* A file size limit is an error to report, like a full disk. */
     signal(SIGXFSZ, SIG_IGN);
+}
+
+void interrupt_release(void)
+{
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
 }
 
 int interrupt_signal(void)

@@ -3,6 +3,7 @@
 #include <iolat/table.h>
 
 #include <langinfo.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,11 @@ unsigned terminal_flags(FILE *out)
     const char *no_color = getenv("NO_COLOR");
     bool color = takes_escapes(out) && !(no_color && no_color[0]);
     return (locale_is_utf8() ? IOLAT_TEXT_UTF8 : 0) | (color ? IOLAT_TEXT_COLOR : 0);
+}
+
+bool would_block(FILE *out)
+{
+    return poll(&(struct pollfd){.fd = fileno(out), .events = POLLOUT}, 1, 0) == 0;
 }
 
 /* The bytes in the first character of text, and its columns: -1 if it must not be printed. */
@@ -193,7 +199,7 @@ void progress_show(const char *activity, double share, const char *detail)
     enum {
         BAR_COLUMNS = 20
     };
-    if (!takes_escapes(stderr))
+    if (!takes_escapes(stderr) || would_block(stderr))
         return;
     char bar[BAR_COLUMNS + 16] = "";
     if (share >= 0) {
@@ -213,7 +219,7 @@ void progress_show(const char *activity, double share, const char *detail)
 
 void progress_clear(void)
 {
-    if (progress_drawn)
+    if (progress_drawn && !would_block(stderr))
         fputs("\r\033[K", stderr);
     progress_drawn = false;
 }

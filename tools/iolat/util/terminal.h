@@ -13,6 +13,9 @@ enum {
 /* The IOLAT_TEXT_* flags that suit a stream, from the locale, NO_COLOR and TERM. */
 unsigned terminal_flags(FILE *out);
 
+/* Whether printing now would block: a full pipe, or a terminal after Ctrl-S. */
+bool would_block(FILE *out);
+
 /* A copy to free, with \xNN for each byte of what the locale cannot show, controls included. */
 char *printable(const char *text);
 

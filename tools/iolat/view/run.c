@@ -15,6 +15,8 @@ enum {
 void print_interval(FILE *out, const char *io_type, const iolat_hist *hist, uint64_t errors)
 {
     iolat_summary summary = iolat_hist_summary(hist);
+    if (would_block(out))
+        return;
     progress_clear();
     struct line line = line_begin(out, 0);
     line_add(&line, "%.19sZ %s", date_words(wall_clock_ns()).text, io_type);
@@ -37,7 +39,9 @@ static void print_pacing(FILE *out, const json_t *pacing)
     fputc('\n', out);
     struct line line = line_begin(out, 0);
     line_add(&line, "paced at %s/s", number_words(get_number(pacing, "asked_per_s")).text);
-    line_add(&line, "achieved %s/s", number_words(get_number(pacing, "achieved_per_s")).text);
+    const char *part = get_text(pacing, "part");
+    line_add(&line, "achieved %s/s%s%s", number_words(get_number(pacing, "achieved_per_s")).text,
+             part[0] ? " at worst, in " : "", part);
     if (get_integer(pacing, "not_started"))
         line_add(&line, "%" PRId64 " due but never started", get_integer(pacing, "not_started"));
     line_add(&line, "the pacer's own lateness, in no series: p50 %s, max %s",

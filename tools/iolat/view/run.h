@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* One line for an interval that ends now. */
+/* One line for an interval that ends now. It is dropped if it would block the watchdog. */
 void print_interval(FILE *out, const char *io_type, const iolat_hist *hist, uint64_t errors);
 
 #endif

@@ -39,6 +39,7 @@ static void run(struct job *job)
         int64_t ahead_ns = job_ahead_ns(job, now);
         if (ahead_ns) {
             nanosleep(&(struct timespec){.tv_nsec = ahead_ns}, NULL);
+            IOLAT_STORE(job->naps, job->naps + 1);
             now = iolat_now();
             continue;
         }

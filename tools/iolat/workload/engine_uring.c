@@ -132,7 +132,8 @@ static inline void queue_step(struct job *job, struct uring *uring, struct slot 
  */
 static int64_t queue_batch(struct job *job, struct uring *uring, iolat_time now)
 {
-    for (int64_t queued = 0; uring->taken != uring->returned && job_continues(job, &now); queued++) {
+    for (int64_t queued = 0; uring->taken != uring->returned && job_continues(job, &now);
+         queued++) {
         int64_t ahead_ns = job_ahead_ns(job, now);
         if (ahead_ns || queued == uring->batch)
             return ahead_ns;
@@ -181,6 +182,11 @@ static iolat_time reap(struct job *job, struct uring *uring)
     return now;
 }
 
+static bool is_idle(const struct job *job, const struct uring *uring)
+{
+    return uring->returned - uring->taken == (uint64_t)job->workload.depth;
+}
+
 static void run(struct job *job)
 {
     struct uring *uring = job->engine_state;
@@ -188,7 +194,7 @@ static void run(struct job *job)
     for (;;) {
         uint64_t first = uring->taken;
         int64_t wait_ns = queue_batch(job, uring, now);
-        if (!job->left && uring->returned - uring->taken == (uint64_t)job->workload.depth)
+        if (!job->left && is_idle(job, uring))
             return;
         now = iolat_now();
         for (; first != uring->taken; first++)
@@ -199,7 +205,10 @@ static void run(struct job *job)
             job_abort(job, error);
             return;
         }
+        if (error == ETIME)
+            IOLAT_STORE(job->naps, job->naps + 1);
         now = reap(job, uring);
+        IOLAT_STORE(job->handoffs, job->handoffs + !is_idle(job, uring));
     }
 }
 

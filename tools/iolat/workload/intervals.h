@@ -5,14 +5,15 @@
 #include "result/result.h"
 
 enum {
-    MOST_INTERVALS = 240,
-    RECENT_INTERVALS = 60
+    MOST_INTERVALS = 240
 };
 
 /*
  * Takes the running total of a series, and turns it into what is new since the last call. Adds that
- * to the series, and to its intervals. Past MOST_INTERVALS, two older ones become one.
+ * to the series, and to its intervals. Past the most, two become one; the last quarter stay as they
+ * are.
  */
-void intervals_advance(struct series *series, iolat_hist *total, struct interval interval);
+void intervals_advance(struct series *series, iolat_hist *total, struct interval interval,
+                       size_t most);
 
 #endif

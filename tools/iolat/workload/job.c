@@ -29,7 +29,9 @@ static void read_run_delay(struct job *job)
     if (job->schedstat_fd < 0 || lseek(job->schedstat_fd, 0, SEEK_SET) != 0 ||
         read(job->schedstat_fd, text, sizeof text - 1) <= 0)
         return;
-    job->run_delay_ns = strtoll(text + strcspn(text, " "), NULL, 10);
+    int64_t run_delay_ns = strtoll(text + strcspn(text, " "), NULL, 10);
+    job->longest_delay_ns = max64(job->longest_delay_ns, run_delay_ns - job->run_delay_ns);
+    job->run_delay_ns = run_delay_ns;
 }
 
 static void end_phase(struct job *job)
@@ -38,9 +40,25 @@ static void end_phase(struct job *job)
     job->left = 0;
 }
 
+/*
+ * Leaving out the backlog of a late stall would omit the very operations that it delayed. A disk
+ * that can keep the rate clears that in less time than the stall took.
+ */
+static void work_off_backlog(struct job *job, iolat_time now)
+{
+    int64_t scheduled_ns = iolat_between_ns(job->pacer.origin, job->deadline);
+    job->over = true;
+    job->left = min64(job->left, pacer_backlog(&job->pacer, scheduled_ns));
+    job->deadline = iolat_time_add_ns(now, job->longest_ns);
+}
+
 iolat_time job_do_chores(struct job *job, iolat_time now)
 {
-    if (now.ticks >= job->deadline.ticks || IOLAT_LOAD(job->dog->stop))
+    bool time_is_up = now.ticks >= job->deadline.ticks;
+    bool stop = IOLAT_LOAD(job->dog->stop);
+    if (time_is_up && !stop && job_is_paced(job) && !job->over && !job->warming_up)
+        work_off_backlog(job, now);
+    else if (time_is_up || stop)
         end_phase(job);
     read_run_delay(job);
     job->chore_at.ticks = min64(iolat_time_add_ns(now, CHORE_PERIOD_NS).ticks, job->deadline.ticks);
@@ -70,8 +88,14 @@ void job_note_slow(struct job *job, struct slot *slot, int64_t latency_ns, int e
     op.flight.bytes = job->workload.block_size;
     if (latency_ns >= SLOW_ENOUGH_TO_EXPLAIN_NS && job->schedstat_fd >= 0) {
         read_run_delay(job);
-        op.cpu_wait_ns = min64(job->run_delay_ns - slot->run_delay_ns, latency_ns);
+        /*
+         * While the device had it, the thread may have waited many times, between serving others.
+         * Only two waits can have delayed it: at its submission, and after its completion.
+         */
+        op.cpu_wait_ns = min64(
+            min64(job->run_delay_ns - slot->run_delay_ns, 2 * job->longest_delay_ns), latency_ns);
     }
+    job->longest_ns = max64(job->longest_ns, latency_ns);
     job->slow_ns = incidents_add_slow(job->incidents, &op);
     /* The chores read the clock afresh, which keeps all this out of the next operation. */
     job->chore_at.ticks = 0;
@@ -127,7 +151,7 @@ static void run_phase(struct job *job, int64_t duration_ns, int64_t count)
         begin_pass(job);
     for (int64_t i = 0; i < job->workload.depth; i++)
         job->slots[i].pace = (struct pace){0};
-    job->pacer.started = 0;
+    IOLAT_STORE(job->pacer.started, 0);
     job->pacer.origin = iolat_now();
     job->deadline = iolat_time_add_ns(job->pacer.origin, duration_ns);
     job->chore_at.ticks = 0;
@@ -169,14 +193,7 @@ static void measure(struct job *job)
     int64_t count = w->count ? w->count / w->jobs + (job->index < w->count % w->jobs) : INT64_MAX;
     memcpy(job->recording, job->hists, sizeof job->hists);
     run_phase(job, w->duration_ns, count);
-    iolat_time now = iolat_now();
-    if (job_is_paced(job)) {
-        iolat_time end = {min64(now.ticks, job->deadline.ticks)};
-        double overdue = (double)-pacer_ahead_ns(&job->pacer, end) / job->pacer.period_ns;
-        if (overdue >= 0)
-            IOLAT_STORE(job->not_started, min64((int64_t)overdue + 1, count - job->pacer.started));
-    }
-    IOLAT_STORE(job->ended.ticks, now.ticks);
+    IOLAT_STORE(job->ended.ticks, iolat_now().ticks);
 }
 
 static void work(void *context)
@@ -198,7 +215,8 @@ static void work(void *context)
     }
     if (job->schedstat_fd >= 0)
         close(job->schedstat_fd);
-    /* Left to the thread's exit, this would happen after it is joined, and hold the file's space. */
+    /* Left to the thread's exit, this would happen after it is joined, and hold the file's space.
+     */
     if (own_descriptors)
         close(job->target->fd);
 }

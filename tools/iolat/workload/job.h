@@ -27,8 +27,8 @@ struct slot {
     char *data;
     char *read_buffer;
     char *write_buffer;
-    iolat_time began; /* flight->started is the start of the step */
-    int64_t run_delay_ns;
+    iolat_time began;     /* flight->started is the start of the step */
+    int64_t run_delay_ns; /* the job's, at that start */
     struct pace pace;
 };
 
@@ -64,7 +64,9 @@ struct job {
     struct incidents *incidents;
     iolat_time deadline;
     int schedstat_fd;
-    bool over; /* the phase has ended */
+    int64_t longest_delay_ns; /* between two readings of run_delay_ns */
+    int64_t longest_ns;       /* of its operations */
+    bool over;                /* the phase has ended, but for what is left */
     bool warming_up;
 
     /* What the main thread reads, by IOLAT_LOAD. */
@@ -72,8 +74,9 @@ struct job {
     iolat_time began; /* measuring; 0 ticks until then */
     iolat_time ended;
     int64_t untimed_ns;
-    int64_t not_started; /* paced operations that were due when it ended */
-    int error;           /* that stopped the job, other than a failed operation */
+    int64_t naps;     /* times that the engine slept to keep the pace */
+    int64_t handoffs; /* times that it went on, with operations still in the kernel */
+    int error;        /* that stopped the job, other than a failed operation */
     bool eviction_failed;
 } __attribute__((aligned(128)));
 

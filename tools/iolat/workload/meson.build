@@ -13,6 +13,7 @@ command_sources += files(
   'incidents.c',
   'job.c',
   'options.c',
+  'pacer.c',
   'plan.c',
   'prepare.c',
   'run.c',

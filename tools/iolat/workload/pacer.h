@@ -25,17 +25,14 @@ struct pace {
     int64_t free_ns; /* since the origin; while the slot is busy, the operation's start */
 };
 
-/* The first operation falls a little after the origin, clear of the edge of an interval. */
-static inline struct pacer pacer_make(const struct workload *workload, int64_t job)
-{
-    if (workload->rate <= 0)
-        return (struct pacer){0};
-    double gap_ns = 1e9 / workload->rate;
-    double lead_ns = (double)min64((int64_t)gap_ns / 2, min64(50 * MS, workload->duration_ns / 2));
-    return (struct pacer){.period_ns = gap_ns * (double)workload->jobs,
-                          .first_ns = lead_ns + gap_ns * (double)job,
-                          .lateness = hist_new(IOLAT_LAYOUT_PRECISE)};
-}
+struct pacer pacer_make(const struct workload *workload, int64_t job);
+
+/* How many operations fell due within elapsed_ns of the origin, and have not started. */
+int64_t pacer_backlog(const struct pacer *pacer, int64_t elapsed_ns);
+
+/* Sets the section "pacing", unless an earlier part kept the rate less well, and warns. */
+void pacer_report(struct result *result, const struct workload *workload, int64_t started,
+                  int64_t elapsed_ns, const iolat_hist *lateness);
 
 static inline int64_t pacer_due_ns(const struct pacer *pacer)
 {
@@ -54,7 +51,7 @@ static inline void pacer_assign(struct pacer *pacer, struct pace *slot)
     int64_t due_ns = pacer_due_ns(pacer);
     slot->wait_ns = max64(0, slot->free_ns - due_ns);
     slot->free_ns = due_ns + slot->wait_ns;
-    pacer->started++;
+    IOLAT_STORE(pacer->started, pacer->started + 1);
 }
 
 /* Notes when the operation really started. */

@@ -83,6 +83,10 @@ static int64_t operations_done(struct run *run)
 
 static void close_interval(struct run *run, int64_t end_ns)
 {
+    /* A result has up to four parts, which share the memory for intervals. */
+    size_t most_intervals = MOST_INTERVALS;
+    if (run->workload->part && run->track_count > 3)
+        most_intervals /= 3;
     for (size_t i = 0; i < run->track_count; i++) {
         struct track *track = &run->tracks[i];
         iolat_hist *hist = total_of(run, track->type, track->measure);
@@ -92,7 +96,7 @@ static void close_interval(struct run *run, int64_t end_ns)
             .errors = incidents_errors(&run->incidents, track->type) - track->errors,
         };
         track->errors += interval.errors;
-        intervals_advance(track->series, hist, interval);
+        intervals_advance(track->series, hist, interval, most_intervals);
         /* A line for each kind of whole operation, in the measure that a caller would feel. */
         bool whole = track->type == OP_READ || track->type == OP_COMMIT ||
                      !workload_has(run->workload, OP_COMMIT);
@@ -201,28 +205,23 @@ static int64_t finish_series(struct run *run)
 
 static void report_pacing(struct run *run, int64_t elapsed_ns)
 {
-    const struct workload *w = run->workload;
-    int64_t done = operations_done(run);
-    int64_t not_started = 0;
+    int64_t started = 0;
     iolat_hist *lateness = run->total;
     iolat_hist_reset(lateness);
-    for (int64_t i = 0; i < w->jobs; i++) {
-        not_started += IOLAT_LOAD(run->jobs[i].not_started);
+    for (int64_t i = 0; i < run->workload->jobs; i++) {
+        started += IOLAT_LOAD(run->jobs[i].pacer.started);
         iolat_hist_merge(lateness, run->jobs[i].pacer.lateness);
     }
-    double due = w->rate * (double)elapsed_ns / 1e9;
-    double achieved = due > (double)done ? w->rate * (double)done / due : w->rate;
-    json_t *pacing = json_pack("{sf sf sI s{sI sI sI}}", "asked_per_s", w->rate, "achieved_per_s",
-                               achieved, "not_started", (json_int_t)not_started, "lateness_ns",
-                               "50", (json_int_t)hist_percentile(lateness, 50), "99",
-                               (json_int_t)hist_percentile(lateness, 99), "max",
-                               (json_int_t)hist_percentile(lateness, 100));
-    result_set(run->result, "pacing", pacing);
-    if (achieved < 0.97 * w->rate && due - (double)done > 2 && !run->tracks[0].series->errors)
-        result_warn(run->result, "rate-not-kept",
-                    "The rate could not be kept: %s a second were asked for, and %s were done. "
-                    "While a backlog lasts, response times grow with the length of the run.",
-                    number_words(w->rate).text, number_words(achieved).text);
+    pacer_report(run->result, run->workload, started, elapsed_ns, lateness);
+}
+
+static void judge_cache(struct run *run, const struct target *target, struct io_evidence before)
+{
+    int64_t reads = count_of(run, OP_READ);
+    /* A nap is a sleep that says nothing of the target. A handoff says as much as a sleep. */
+    for (int64_t i = 0; i < run->workload->jobs; i++)
+        before.sleeps += IOLAT_LOAD(run->jobs[i].naps) - IOLAT_LOAD(run->jobs[i].handoffs);
+    cache_judge(run->result, target, run->workload, before, reads, operations_done(run) - reads);
 }
 
 static void report_jobs(struct run *run)
@@ -249,16 +248,16 @@ static void measure(struct run *run, const struct target *target)
     for (int64_t i = 0; i < w->jobs; i++)
         run->workers[i] = job_init(&run->jobs[i], i, engine, target, run->dog, &run->incidents);
 
-    struct read_evidence before = cache_evidence();
+    struct io_evidence before = cache_evidence();
     iolat_time end = iolat_time_add_ns(iolat_now(), w->duration_ns);
     run->dog->give_up = iolat_time_add_ns(end, w->warmup_ns + w->patience_ns);
     watchdog_run(run->dog, run->workers, w->jobs, tick, run);
 
     int64_t elapsed_ns = finish_series(run);
     report_jobs(run);
-    cache_judge(run->result, target, w, before, count_of(run, OP_READ));
+    judge_cache(run, target, before);
     incidents_report_slowest(&run->incidents, run->dog);
-    if (w->rate > 0)
+    if (w->rate > 0 && run->began.ticks)
         report_pacing(run, elapsed_ns);
 }
 

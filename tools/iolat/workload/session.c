@@ -41,18 +41,9 @@ bool session_reopen(struct session *session, const struct workload *workload)
     return false;
 }
 
-static void warn_of_target(struct result *result, const struct target *target,
-                           const struct workload *workload)
+static void warn_of_holes(struct result *result, const struct target *target)
 {
-    const char *options = get_text(target->storage.facts, "mount_options");
     int64_t covered = target->extents.blocks * target->extents.stride;
-    if (workload->sync != SYNC_NONE && target->storage.in_memory)
-        result_warn(result, "not-durable",
-                    "The file system is in memory, so no sync can make a write durable.");
-    else if (workload->sync != SYNC_NONE &&
-             (strstr(options, "nobarrier") || strstr(options, "volatile")))
-        result_warn(result, "not-durable",
-                    "The mount options turn flushes off, so a sync may not make a write durable.");
     if (covered && covered + target->extents.stride <= target->size)
         result_warn(
             result, "holes-skipped",
@@ -82,7 +73,7 @@ bool session_run(struct session *session, const struct workload *workload)
     json_object_set_new(target, "size", json_integer(session->target.size));
     result_set(session->result, "target", target);
     record_workload(session->result, workload, session->target.size);
-    warn_of_target(session->result, &session->target, workload);
+    warn_of_holes(session->result, &session->target);
     return session->result->status == RESULT_COMPLETE;
 }
 

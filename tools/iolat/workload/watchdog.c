@@ -72,7 +72,7 @@ int64_t watchdog_paused_ns(const struct watchdog *dog, iolat_time start, int64_t
     int64_t paused_ns = 0;
     for (size_t i = 0; i < LENGTH(dog->pauses); i++) {
         int64_t from_ns = iolat_between_ns(start, dog->pauses[i].from);
-        paused_ns += max64(0, min64(from_ns + dog->pauses[i].ns, ns) - max64(from_ns, 0));
+        paused_ns = max64(paused_ns, min64(from_ns + dog->pauses[i].ns, ns) - max64(from_ns, 0));
     }
     return paused_ns;
 }
@@ -104,7 +104,8 @@ static void alert_if_stuck(struct watchdog *dog, const struct worker *workers, i
     if (oldest.started.ticks == dog->alerted.ticks)
         due_ns = dog->alerted_age_ns + min64(dog->alerted_age_ns, LONGEST_SILENCE_NS);
     /* Just after a pause, the worker may not yet have had its turn to see a completion. */
-    if (age_ns < due_ns || age_ns - watchdog_paused_ns(dog, oldest.started, age_ns) < due_ns)
+    if (age_ns < due_ns || age_ns - watchdog_paused_ns(dog, oldest.started, age_ns) < due_ns ||
+        would_block(stderr))
         return;
     dog->alerted = oldest.started;
     dog->alerted_age_ns = age_ns;

@@ -50,7 +50,8 @@ struct watchdog {
 void watchdog_run(struct watchdog *dog, struct worker *workers, int64_t count,
                   iolat_time (*tick)(void *context, iolat_time now), void *context);
 
-/* For how long, at least, the whole process was paused within ns from start. */
+/* The longest pause of the whole process within ns from start. Between two, it could have reaped.
+ */
 int64_t watchdog_paused_ns(const struct watchdog *dog, iolat_time start, int64_t ns);
 
 /* An entry for the sections "slowest" and "unfinished". */
