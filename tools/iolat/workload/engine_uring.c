@@ -62,12 +62,15 @@ static bool may_lock_buffers(const struct job *job)
 
 /*
  * The cache answers within the submitting call, so a batch only saves system calls. A device sees
- * nothing of a batch until the kernel has prepared all of it, and would run dry meanwhile. Either
- * way no completion is seen during a batch, so its bytes are bounded too.
+ * nothing of a batch until the kernel has prepared all of it, and would run dry meanwhile. Cold
+ * reads need both device and CPU. Either way no completion is seen during a batch, so its bytes are
+ * bounded too.
  */
 static int64_t batch_size(const struct workload *workload)
 {
-    int64_t batch = workload->cache == CACHE_WARM ? workload->depth : workload->depth / 32;
+    static const int64_t batches_a_queue[] = {
+        [CACHE_DIRECT] = 32, [CACHE_WARM] = 1, [CACHE_COLD] = 8};
+    int64_t batch = workload->depth / batches_a_queue[workload->cache];
     return max64(1, min64(batch, 256 * KIB / workload->block_size));
 }
 
