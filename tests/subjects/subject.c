@@ -196,13 +196,13 @@ static volatile sig_atomic_t handled;
 static void read_in_handler(int signal_number)
 {
     (void)signal_number;
-    read_file(file, 1); // NOLINT(bugprone-signal-handler)
+    read_file(file, 1);
     handled++;
 }
 
 static void interrupted(void)
 {
-    signal(SIGALRM, read_in_handler);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = read_in_handler}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
     while (handled < 1000)
         read_file(file, 1);

@@ -184,6 +184,7 @@ TEST(a_thousand_live_writers_and_a_stream_of_short_lived_ones_fit_and_add_up)
     iolat_snapshot *snapshot = take(registry, IOLAT_BY_PROCESS);
     assert_int_equal(count_in(snapshot, -1), 1000 * 10 + SHORT_LIVED * 3);
     assert_int_equal(snapshot->used_bytes, used_bytes);
+    assert_true(used_bytes < 3 << 20);
     assert_int_equal(snapshot->writers, 1000);
     assert_false(snapshot->crowded);
     for (size_t i = 0; i < 1000; i++) {
@@ -201,7 +202,7 @@ TEST(the_default_size_holds_a_hundred_connections_with_twenty_busy_series_each)
     for (size_t i = 0; i < 110; i++) {
         if ((backends[i] = spawn()))
             continue;
-        for (char name = 'a'; name < 'a' + 20; name++)
+        for (char name = 'a'; name <= (char)'t'; name++)
             for (int doubling = 0; doubling < 12; doubling++)
                 iolat_record(registry, series_named(registry, (char[]){name, 0}), 2000 << doubling,
                              0);

@@ -163,7 +163,7 @@ TEST(a_signal_handler_can_interrupt_a_record_of_the_same_series)
     int reads = series_named(registry, "read");
     uint64_t recorded = 1;
     iolat_record(registry, reads, 1000, 0);
-    signal(SIGALRM, record_in_handler);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = record_in_handler}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
     for (; IOLAT_LOAD(handled) < 1000; recorded++)
         iolat_record(registry, reads, 1000, 0);

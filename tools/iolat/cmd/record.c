@@ -18,10 +18,10 @@ static const struct command_help help = {
     .operands = "[--] COMMAND...",
     .about = "Runs a command, and reports on standard error how long its reads, writes and\n"
              "syncs of files took, and those of every process that it starts. PostgreSQL's\n"
-             "are labelled by backend type and object. The exit status is the command's.",
+             "are labelled by backend type and object. The exit status is the command's.\n",
     .examples = "  iolat record -- sqlite3 test.db 'CREATE TABLE t (x)'\n"
                 "  iolat record --group-by process --output build.json -- make\n"
-                "  iolat record --registry /dev/shm/pg -- pg_ctl start",
+                "  iolat record --registry /dev/shm/pg -- pg_ctl start\n",
     .min_operands = 1,
     .max_operands = -1,
     .stop_at_first_operand = true,

@@ -21,10 +21,10 @@ static const struct command_help help = {
              "the operations that are stuck in flight. When piped, it prints a line for each\n"
              "series and interval.\n\n"
              "Keys: up and down, or k and j, select; s sorts; g groups; i switches the\n"
-             "histogram between the last interval and all; r resets the registry; q quits.",
+             "histogram between the last interval and all; r resets the registry; q quits.\n",
     .examples = "  iolat top /dev/shm/pg\n"
                 "  iolat top /dev/shm/pg --filter object=wal --group-by backend_type\n"
-                "  iolat top /dev/shm/pg --interval 10s >> latency.log",
+                "  iolat top /dev/shm/pg --interval 10s >> latency.log\n",
     .min_operands = 1,
     .max_operands = 1,
 };

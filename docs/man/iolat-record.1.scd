@@ -1,0 +1,78 @@
+iolat-record(1)
+
+# NAME
+
+iolat-record - latency histograms of an unmodified program
+
+# SYNOPSIS
+
+*iolat record* [_option_]... [*--*] _command_ [_argument_]...
+
+# DESCRIPTION
+
+Runs _command_ with a library preloaded that times the read, write and sync
+calls of libc on regular files and block devices, in all its threads and
+descendants. When the command ends, it reports on standard error. PostgreSQL's
+calls are labelled by *backend_type* and *object*.
+
+If the command leaves processes running, they keep recording, and the report
+says how to watch them with *iolat-top*(1).
+
+It cannot see static or setuid programs, raw system calls, the inner calls of
+stdio, *mmap*(2), *copy_file_range*(2), *sendfile*(2) or io_uring.
+
+When a command run by root becomes another user, the registry becomes that
+user's.
+
+# OPTIONS
+
+*--registry* _path_
+	Record into this file, and keep it. It may replace a registry that has no
+	running writer. The default is a temporary file in /dev/shm, which is
+	removed when the last recorded process ends.
+
+*--registry-size* _size_
+	The memory to reserve for the registry. The default is 32 MiB.
+
+*--json*
+	Report as JSON, still on standard error.
+
+*-o*, *--output* _file_
+	Save the result, as JSON.
+
+*-g*, *--group-by* _label_,...
+	Keep these labels, *io_type* and *measure*, and add up over the others.
+	Besides the labels of the series there are *pid* and *process*.
+
+*--filter* _label_=_value_, *--filter* _label_!=_value_
+	Take only series with this value, or only those without it.
+
+*--ranges* log2|pg|fine|ns
+	Histogram rows: doubling microseconds (the default), the 16 of
+	pg_stat_io_histogram, each doubling in four, or doubling nanoseconds.
+
+*-h*, *--help*; *-V*, *--version*
+	Show the help, or the version.
+
+# ENVIRONMENT
+
+The command gets *IOLAT_REGISTRY*, which is the registry's path, and an addition
+each to *LD_PRELOAD* and *ASAN_OPTIONS*.
+
+# EXIT STATUS
+
+The command's; 128 plus the signal that killed it; 127 if it was not found, and
+126 if it could not be run. Before the command starts: 2 for wrong usage or a
+registry that cannot be made, and 3 for any other failure. 3 also if the command
+succeeded but *--output* could not be saved.
+
+# EXAMPLES
+
+```
+iolat record --group-by process --output build.json -- make
+iolat record --registry /dev/shm/pg -- pg_ctl start
+```
+
+# SEE ALSO
+
+*iolat*(1), *iolat-top*(1), *iolat-report*(1), *iolat-registry*(3)
