@@ -43,6 +43,9 @@ A file may have up to 128 MiB, 5 million JSON values and 2048 levels of nesting.
 	Take only series with this value, or only those without it. Values for one
 	label are alternatives; filters on different labels must all hold.
 
+*--label* _label_=_value_
+	Add this label to every series of the output, to tell it from other sources.
+
 *--rows*
 	Write the rows of the pg_stat_io_histogram proposal, as text or JSON. CSV
 	always has these rows.

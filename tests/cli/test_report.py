@@ -121,6 +121,12 @@ def test_series_are_grouped_and_filtered_by_label_and_host(iolat, fleet, options
     assert counts(iolat.json("report", fleet, *options.split())) == expected
 
 
+def test_a_label_can_be_added_but_not_replaced(iolat, fleet):
+    result = iolat.json("report", fleet, "--group-by=io_type", "--label", "site=a=b")
+    assert counts(result) == {"read a=b": 66, "write a=b": 600}
+    assert "has that label" in iolat("report", fleet, "--label=disk=c", status=2).stderr
+
+
 def test_nothing_is_added_across_measure(iolat, tmp_path):
     both = [make_series([1], measure=measure, disk="a") for measure in ["response", "service"]]
     result = iolat.json("report", save(tmp_path / "a.json", *both), "--group-by", "")
@@ -144,7 +150,7 @@ def test_results_can_follow_one_another_in_a_stream(iolat):
     ("name", "start"),
     [
         ("out", "{"),
-        ("out.txt", "read"),
+        ("out.txt", "3 runs merged"),
         ("out.CSV", "backend_type"),
         ("out.prom", "# HELP"),
         ("out.hlog", "#[Histogram"),
@@ -221,7 +227,7 @@ def test_an_interval_follows_a_live_registry_with_whole_files(iolat, tmp_path):
 
     def shows(count):
         text = output.read_text() if output.exists() else None
-        assert text is None or text.splitlines()[-1].startswith("iolat_oldest_in_flight_seconds ")
+        assert text is None or text.splitlines()[-1].startswith("iolat_oldest_in_flight_seconds{")
         return text and f'le="+Inf"}} {count}\n' in text
 
     with writer(path) as record:

@@ -47,17 +47,18 @@ def test_bounds_depend_on_neither_the_data_nor_the_layout(iolat, tmp_path):
     assert len({tuple(buckets(iolat, save(tmp_path / "a.json", each))) for each in every}) == 1
 
 
-def test_a_stuck_operation_shows_its_age(iolat, tmp_path):
+def test_a_stuck_operation_shows_its_age_in_its_own_series(iolat, tmp_path):
+    def ages():
+        text = iolat("report", tmp_path / "registry", "--format=prometheus").stdout
+        found = re.findall(r'in_flight_seconds{.*io_type="(\w+)"} (.*)', text)
+        return {io_type: float(age) for io_type, age in found}
+
     with registry_writer(tmp_path / "registry") as record:
+        record("checkpointer|relation|normal|write", 5000)
         record("checkpointer|relation|normal|fsync", -1)
-
-        def age():
-            return float(
-                iolat("report", tmp_path / "registry", "-f", "prometheus").stdout.split()[-1]
-            )
-
-        first = wait_until(age)
-        wait_until(lambda: age() > first)
+        first = ages()
+        wait_until(lambda: ages()["fsync"] > first["fsync"])
+        assert first["write"] == 0
 
 
 def test_the_example_rules_fire_for_a_slow_disk_only(iolat, tmp_path):

@@ -18,8 +18,8 @@ static const struct command_help help = {
     "A B",
     "Shows how latency changed from A to B. Each is anything that iolat report reads,\n"
     "or a directory of repeated runs, whose spread then counts as noise.\n"
-    "Exits 1 if a gated percentile rose past its threshold and by more than the noise,\n"
-    "4 if no gated percentile has 10 samples beyond it, and otherwise 0.\n",
+    "Exits 1 if a gated percentile rose past its threshold and by more than the\n"
+    "noise, 4 if no gated percentile has 10 samples beyond it, and otherwise 0.\n",
     "  iolat compare before.json after.json\n"
     "  iolat compare main/ branch/ --threshold p50=5%,p99.9=100%\n"
     "  iolat compare before.json after.json --filter io_type=commit --json\n",

@@ -16,6 +16,7 @@
 #include "view/html.h"
 #include "view/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -37,6 +38,14 @@ static const struct command_help help = {
 
 typedef void writer(FILE *out, const struct result *result, iolat_ranges ranges);
 
+static void write_text(FILE *out, const struct result *result, iolat_ranges ranges)
+{
+    long long runs = get_integer(json_object_get(result->sections, "merged"), "runs");
+    if (runs > 1)
+        fprintf(out, "%lld runs merged\n\n", runs);
+    print_result(out, result, ranges);
+}
+
 static void write_json(FILE *out, const struct result *result, iolat_ranges unused)
 {
     (void)unused;
@@ -56,7 +65,7 @@ static const struct format {
     iolat_ranges ranges;
     bool is_whole; /* it shows all of a result, warnings included */
 } formats[] = {
-    {".txt ", print_result, write_rows_text, IOLAT_RANGES_LOG2, true},
+    {".txt ", write_text, write_rows_text, IOLAT_RANGES_LOG2, true},
     {".json ", write_json, write_rows_json, IOLAT_RANGES_LOG2, true},
     {".csv ", write_rows_csv, write_rows_csv, IOLAT_RANGES_PG, false},
     {".prom ", write_prometheus, NULL, IOLAT_RANGES_LOG2, false},
@@ -67,6 +76,7 @@ static const struct format {
 struct report {
     struct operands inputs;
     struct selection selection;
+    struct text_list labels;
     const char *output;
     int format;
     bool rows;
@@ -81,6 +91,26 @@ static const char *add_result(void *merger, const struct result *result)
     return merger_add(merger, result);
 }
 
+static int add_label(struct result *result, const char *text)
+{
+    size_t length = strcspn(text, "=");
+    if (length == 0 || !text[length])
+        return fail(EXIT_REFUSED, "invalid --label '%s': it is not LABEL=VALUE", text);
+    char *bytes = format("%.*s", (int)length, text);
+    json_t *name = json_text(bytes);
+    free(bytes);
+    int status = EXIT_DONE;
+    for (size_t i = 0; i < result->series_count && !status; i++) {
+        json_t *labels = result->series[i]->labels;
+        if (json_object_get(labels, json_string_value(name)))
+            status = fail(EXIT_REFUSED, "invalid --label '%s': a series has that label", text);
+        else
+            json_object_set_new(labels, json_string_value(name), json_text(text + length + 1));
+    }
+    json_decref(name);
+    return status;
+}
+
 static int add_up(struct report *report)
 {
     struct merger *merger = merger_new(&report->selection);
@@ -92,6 +122,8 @@ static int add_up(struct report *report)
     if (!status && !report->interval_ns)
         status = check_selection(&report->selection, merger);
     report->sum = merger_finish(merger);
+    for (size_t i = 0; i < report->labels.count && !status; i++)
+        status = add_label(report->sum, report->labels.items[i]);
     return status;
 }
 
@@ -216,6 +248,9 @@ static int parse(int argc, char **argv, struct report *report)
                (struct cli_option){"output", "FILE", "replace FILE in one step, and print nothing",
                                    OPTION_TEXT, &report->output, .letter = 'o'});
     add_selection_options(&table, &selection);
+    option_add(&table, (struct cli_option){"label", "LABEL=VALUE",
+                                           "add this label to every series; may be repeated",
+                                           OPTION_LIST, .value = &report->labels});
     option_add(&table, (struct cli_option){
                            "rows", NULL, "write the rows of pg_stat_io_histogram, as text or JSON",
                            OPTION_FLAG, .value = &report->rows});

@@ -99,6 +99,8 @@ static json_t *parse(struct documents *documents)
     const char *cause = error.text;
     if (json_error_code(&error) == json_error_stack_overflow)
         cause = "it passes the limit of 2048 levels of nesting";
+    else if (json_error_code(&error) == json_error_null_character)
+        cause = "a string holds the character NUL";
     else if (!error.text[0])
         cause = "there is not enough memory";
     else if (documents->offset >= documents->size)

@@ -5,6 +5,7 @@
 #include "result/merge.h"
 #include "util/terminal.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,7 +34,7 @@ static const char *jobs_name(const json_t *document)
 
 static int64_t milliseconds(const json_t *object, const char *name)
 {
-    return max64(0, min64(get_integer(object, name), LONGEST_MS));
+    return (int64_t)fmax(0, fmin(get_number(object, name), (double)LONGEST_MS));
 }
 
 static int64_t printed_ms(const json_t *document)

@@ -6,15 +6,10 @@
 #include "formats/prometheus.h"
 
 #include "formats/labels.h"
+#include "result/select.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-struct exposition {
-    FILE *out;
-    const struct result *result;
-    json_t *identifiers;
-};
 
 static iolat_layout bounds_for(iolat_ranges ranges)
 {
@@ -42,7 +37,7 @@ static void write_label(FILE *out, const char *name, const char *value)
 }
 
 /* What goes between the braces, to free. */
-static char *label_list(const struct exposition *exposition, const struct series *series)
+static char *label_list(const json_t *identifiers, const struct series *series)
 {
     char *text;
     size_t size;
@@ -53,7 +48,7 @@ static char *label_list(const struct exposition *exposition, const struct series
     json_object_foreach(series->labels, name, value) {
         fputs(comma, out);
         comma = ",";
-        write_label(out, get_text(exposition->identifiers, name), json_string_value(value));
+        write_label(out, get_text(identifiers, name), json_string_value(value));
     }
     fclose(out);
     return must(text);
@@ -100,57 +95,63 @@ static void write_family(FILE *out, const char *name, const char *type, const ch
     fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
-static uint64_t errors_of(const struct series *series)
+static void write_errors(FILE *out, const struct result *result, const struct series *series)
 {
-    return series->errors;
+    (void)result;
+    fprintf(out, "%" PRIu64, series->errors);
 }
 
-static uint64_t bytes_of(const struct series *series)
+static void write_bytes(FILE *out, const struct result *result, const struct series *series)
 {
-    return series->bytes;
-}
-
-static void write_counter(const struct exposition *exposition, const char *name, const char *help,
-                          uint64_t (*value_of)(const struct series *))
-{
-    write_family(exposition->out, name, "counter", help);
-    for (size_t i = 0; i < exposition->result->series_count; i++) {
-        const struct series *series = exposition->result->series[i];
-        char *labels = label_list(exposition, series);
-        fprintf(exposition->out, "%s{%s} %" PRIu64 "\n", name, labels, value_of(series));
-        free(labels);
-    }
+    (void)result;
+    fprintf(out, "%" PRIu64, series->bytes);
 }
 
 /* A histogram learns of an operation when it ends, and a stuck one does not. */
-static void write_oldest_in_flight(FILE *out, const struct result *result)
+static void write_oldest_age(FILE *out, const struct result *result, const struct series *series)
 {
     int64_t oldest_ns = 0;
     size_t index;
     json_t *operation;
     json_array_foreach(json_object_get(result->sections, "unfinished"), index, operation)
-        oldest_ns = max64(oldest_ns, get_integer(operation, "latency_ns"));
-    write_family(out, "iolat_oldest_in_flight_seconds", "gauge",
-                 "Age of the oldest operation that has not finished.");
-    fputs("iolat_oldest_in_flight_seconds ", out);
+        if (operation_is_of(operation, series))
+            oldest_ns = max64(oldest_ns, get_integer(operation, "latency_ns"));
     write_seconds(out, oldest_ns);
-    fputc('\n', out);
 }
+
+static const struct {
+    const char *name;
+    const char *type;
+    const char *help;
+    void (*write_value)(FILE *out, const struct result *result, const struct series *series);
+} single_values[] = {
+    {"iolat_errors_total", "counter", "Operations that failed.", write_errors},
+    {"iolat_bytes_total", "counter", "Bytes read or written.", write_bytes},
+    {"iolat_oldest_in_flight_seconds", "gauge", "Age of the oldest unfinished operation.",
+     write_oldest_age},
+};
 
 void write_prometheus(FILE *out, const struct result *result, iolat_ranges ranges)
 {
     static const char *const reserved[] = {"le", "quantile", NULL};
-    struct exposition exposition = {out, result, label_identifiers(result, reserved)};
+    json_t *identifiers = label_identifiers(result, reserved);
+    char **labels = must(calloc(result->series_count + 1, sizeof *labels));
     write_family(out, "iolat_latency_seconds", "histogram", "Latency of storage operations.");
     for (size_t i = 0; i < result->series_count; i++) {
-        char *labels = label_list(&exposition, result->series[i]);
-        write_histogram(out, labels, result->series[i]->hist, bounds_for(ranges));
-        free(labels);
+        labels[i] = label_list(identifiers, result->series[i]);
+        write_histogram(out, labels[i], result->series[i]->hist, bounds_for(ranges));
     }
-    write_counter(&exposition, "iolat_errors_total", "Operations that failed.", errors_of);
-    write_counter(&exposition, "iolat_bytes_total", "Bytes read or written.", bytes_of);
-    if (json_object_get(result->sections, "registry") ||
-        json_array_size(json_object_get(result->sections, "unfinished")))
-        write_oldest_in_flight(out, result);
-    json_decref(exposition.identifiers);
+    for (size_t metric = 0; metric < LENGTH(single_values); metric++) {
+        const char *name = single_values[metric].name;
+        write_family(out, name, single_values[metric].type, single_values[metric].help);
+        for (size_t i = 0; i < result->series_count; i++) {
+            fprintf(out, "%s{%s} ", name, labels[i]);
+            single_values[metric].write_value(out, result, result->series[i]);
+            fputc('\n', out);
+        }
+    }
+    for (size_t i = 0; i < result->series_count; i++)
+        free(labels[i]);
+    free(labels);
+    json_decref(identifiers);
 }

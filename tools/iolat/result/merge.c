@@ -207,7 +207,10 @@ struct result *merger_finish(struct merger *merger)
 {
     struct result *sum = merger->sum;
     for (size_t i = 0; i < sum->series_count; i++)
-        timeline_finish(merger->timelines[i], sum->series[i], sum->started_unix_ns);
+        if (!timeline_finish(merger->timelines[i], sum->series[i], sum->started_unix_ns))
+            result_warn(sum, "overlap-unchecked",
+                        "Thousands of runs came out of order of time. Any that ran side by side "
+                        "may count as runs in turn, which lowers the rate and nothing else.");
     if (merger->folded)
         result_warn(sum, "layouts-folded",
                     "The inputs have different bucket layouts, and were folded to the coarser one. "

@@ -71,9 +71,18 @@ bool selection_mentions(const struct selection *selection, const char *name)
            json_object_get(selection->unwanted, name);
 }
 
-/* NULL if there is no such label. */
-static const char *label_value(const json_t *labels, const char *host, const char *name)
+enum {
+    DIGITS_SIZE = 24
+};
+
+/* NULL if there is no such label. An operation's pid is a number, which is written into digits. */
+static const char *label_value(const json_t *labels, const char *host, const char *name,
+                               char digits[DIGITS_SIZE])
 {
+    if (json_is_integer(json_object_get(labels, name))) {
+        snprintf(digits, DIGITS_SIZE, "%" PRId64, get_integer(labels, name));
+        return digits;
+    }
     const char *value = json_string_value(json_object_get(labels, name));
     return !value && host[0] && strcmp(name, "host") == 0 ? host : value;
 }
@@ -86,12 +95,8 @@ static bool passes(const struct selection *selection, const json_t *labels, cons
         const char *name;
         json_t *values;
         json_object_foreach(tables[i], name, values) {
-            const char *value = label_value(labels, host, name);
-            char digits[24];
-            if (json_is_integer(json_object_get(labels, name))) {
-                snprintf(digits, sizeof digits, "%" PRId64, get_integer(labels, name));
-                value = digits;
-            }
+            char digits[DIGITS_SIZE];
+            const char *value = label_value(labels, host, name, digits);
             if ((value || !missing_passes) && holds(values, value ? value : "") != (i == 0))
                 return false;
         }
@@ -108,6 +113,19 @@ bool selection_admits_operation(const struct selection *selection, const json_t 
                                 const char *host)
 {
     return passes(selection, operation, host, true);
+}
+
+bool operation_is_of(const json_t *operation, const struct series *series)
+{
+    const char *name;
+    json_t *label;
+    json_object_foreach(series->labels, name, label) {
+        char digits[DIGITS_SIZE];
+        const char *value = label_value(operation, "", name, digits);
+        if (value && strcmp(value, json_string_value(label)) != 0)
+            return false;
+    }
+    return true;
 }
 
 json_t *selection_group(const struct selection *selection, json_t *labels, const char *host)

@@ -34,6 +34,9 @@ bool selection_admits(const struct selection *selection, const json_t *labels, c
 bool selection_admits_operation(const struct selection *selection, const json_t *operation,
                                 const char *host);
 
+/* Whether an operation agrees with each label of a series that it has as a member. */
+bool operation_is_of(const json_t *operation, const struct series *series);
+
 /* The labels of the group that a series falls in, as a new reference. */
 json_t *selection_group(const struct selection *selection, json_t *labels, const char *host);
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MAX_SPANS = 32768 /* past this, runs are no longer checked for overlap with the earlier ones */
+    MAX_SPANS = 2048 /* past this, the earliest are added up and forgotten */
 };
 
 struct span {
@@ -32,7 +32,9 @@ struct timeline {
     struct span *spans;
     size_t span_count;
     size_t span_room;
-    int64_t settled_ns; /* of spans that were dropped to bound memory */
+    int64_t settled_ns;       /* of the spans that were forgotten */
+    int64_t settled_until_ns; /* when the last of them on the wall clock ended */
+    bool unsure;              /* a span came later that could overlap with them */
     struct cells cells;
     size_t parts;           /* with intervals; those of a lone part are kept as they are */
     int64_t cell_origin_ns; /* the first such part's start time */
@@ -76,24 +78,30 @@ static void join_overlapping(struct timeline *timeline)
     timeline->span_count = kept;
 }
 
-static void settle(struct timeline *timeline)
+static void settle(struct timeline *timeline, size_t count)
 {
-    for (size_t i = 0; i < timeline->span_count; i++)
-        timeline->settled_ns = add_capped(timeline->settled_ns, timeline->spans[i].counted_ns);
-    timeline->span_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct span *span = &timeline->spans[i];
+        timeline->settled_ns = add_capped(timeline->settled_ns, span->counted_ns);
+        if (span->frame == 0)
+            timeline->settled_until_ns = max64(timeline->settled_until_ns, span->end_ns);
+    }
+    timeline->span_count -= count;
+    memmove(timeline->spans, timeline->spans + count, timeline->span_count * sizeof(struct span));
 }
 
 static void add_span(struct timeline *timeline, struct span span)
 {
     if (timeline->span_count == timeline->span_room) {
         join_overlapping(timeline);
-        if (timeline->span_count > MAX_SPANS / 2)
-            settle(timeline);
+        if (timeline->span_count > MAX_SPANS)
+            settle(timeline, timeline->span_count - MAX_SPANS);
         if (timeline->span_count > timeline->span_room / 2) {
             timeline->span_room *= 2;
             timeline->spans = must(reallocarray(timeline->spans, timeline->span_room, sizeof span));
         }
     }
+    timeline->unsure |= span.frame == 0 && span.start_ns < timeline->settled_until_ns;
     timeline->spans[timeline->span_count++] = span;
 }
 
@@ -223,10 +231,11 @@ void timeline_add(struct timeline *timeline, const struct series *series, int64_
     add_span(timeline, span);
 }
 
-void timeline_finish(struct timeline *timeline, struct series *merged, int64_t started_unix_ns)
+bool timeline_finish(struct timeline *timeline, struct series *merged, int64_t started_unix_ns)
 {
     join_overlapping(timeline);
-    settle(timeline);
+    settle(timeline, timeline->span_count);
+    bool sure = !timeline->unsure;
     merged->elapsed_ns = timeline->settled_ns;
 
     int64_t origin_ns = timeline->cell_origin_ns ? started_unix_ns : 0;
@@ -241,4 +250,5 @@ void timeline_finish(struct timeline *timeline, struct series *merged, int64_t s
     free(timeline->cells.items);
     free(timeline->spans);
     free(timeline);
+    return sure;
 }

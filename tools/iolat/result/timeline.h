@@ -24,7 +24,10 @@ struct timeline *timeline_new(void);
 void timeline_add(struct timeline *timeline, const struct series *series, int64_t started_unix_ns,
                   size_t input);
 
-/* Gives the merged series its elapsed time and its intervals, and frees the timeline. */
-void timeline_finish(struct timeline *timeline, struct series *merged, int64_t started_unix_ns);
+/*
+ * Gives the merged series its elapsed time and its intervals, and frees the timeline. False if that
+ * time may be too long, because thousands of separate runs came out of order.
+ */
+bool timeline_finish(struct timeline *timeline, struct series *merged, int64_t started_unix_ns);
 
 #endif

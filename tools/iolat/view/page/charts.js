@@ -4,7 +4,7 @@ const HEAT_SHARES = ["under 0.01%", "0.01%", "0.1%", "1%", "10%", "30% and up"];
 const HEAT_LIMITS = [0.0001, 0.001, 0.01, 0.1, 0.3];
 const CLOCK_STEPS = [15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200];
 
-// A logarithmic axis has no room for zero or for infinity, so an open range is drawn one doubling wide.
+// A logarithmic axis has no zero and no infinity, so an open range is drawn one doubling wide.
 const drawnRange = (low, high) => [low || (high ?? 2) / 2, high ?? (low || 1) * 2];
 
 function countWords(count) {
@@ -34,7 +34,8 @@ function histogram(series, width, logarithmic) {
   const bars = series.rows.map(([low, high, count], index) => {
     const [left, right] = edges[index].map(x);
     const top = Math.min(y(count), plot.bottom - 2);
-    if (count) plot.add("path", { class: "bar", d: box(left + 0.4, top, right - 0.4, plot.bottom) });
+    const d = box(left + 0.4, top, right - 0.4, plot.bottom);
+    if (count) plot.add("path", { class: "bar", d });
     running += count;
     const lines = [
       exactRange(low, high),
@@ -57,7 +58,7 @@ function percentileCurve(series, width) {
   const x = linearScale(0, nines(count), plot.left, plot.right);
   const y = logScale(lowest, highest, plot.bottom, plot.top);
   const step = Math.ceil(nines(count) / plot.labelsAcross);
-  const name = (tick) => (tick ? `p${(100 - 10 ** (2 - tick)).toFixed(Math.max(0, tick - 2))}` : "p0");
+  const name = (tick) => `p${(100 - 10 ** (2 - tick)).toFixed(Math.max(0, tick - 2))}`;
   plot.xAxis(evenTicks(0, nines(count), step), x, name);
   plot.yAxis(logTicks(lowest, highest, 6), y, duration);
 

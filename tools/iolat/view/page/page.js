@@ -39,17 +39,18 @@ function memberValue(name, value) {
   if (typeof value !== "number") return value ?? "";
   if (/_ns\b/.test(name) && !name.includes("unix")) return duration(value);
   if (BYTE_MEMBERS.includes(name.split(" ").at(-1))) return size(value);
-  return Number.isInteger(value) ? value : rounded(value);
+  return Math.abs(value) >= 1e4 ? Math.round(value) : +value.toPrecision(5);
 }
 
 function header() {
   const { command, environment, target, merged } = report.sections;
   const started = report.started.replace("T", " ").replace(/\.\d+Z/, " UTC");
   const runs = merged?.runs && `${visible(merged.runs)} runs merged`;
-  const facts = [command, target?.path, environment?.host, started, runs];
-  const subtitle = facts.filter(Boolean).map(visible).join(" · ");
+  const parts = [command, target?.path, environment?.host, started, runs];
+  const subtitle = parts.filter(Boolean).map(visible).join(" · ");
   document.title = `iolat report${subtitle && ": "}${subtitle}`;
-  return html("header", {}, html("h1", {}, "Storage latency"), html("p", { class: "soft" }, subtitle));
+  const title = command === "clock" ? "Timing overhead" : "Storage latency";
+  return html("header", {}, html("h1", {}, title), html("p", { class: "soft" }, subtitle));
 }
 
 function notices() {
@@ -84,7 +85,7 @@ function summaryRow(series, index) {
 
 function summary() {
   if (!report.series.length) return null;
-  const headings = ["series", "count", "rate", "min", "p50", "p90", "p99", "p99.9", "max", "errors"];
+  const headings = "series count rate min p50 p90 p99 p99.9 max errors".split(" ");
   const thin = report.series.some((series) => series.percentiles.includes(null));
   const note = "A percentile is shown when at least 10 operations lie beyond it.";
   return card(
@@ -128,14 +129,15 @@ function redraw(within) {
 
 function seriesCard(series, index) {
   const errnos = Object.entries(series.errnos).map(([name, count]) => `${name} ${whole(count)}`);
-  const elapsed = series.elapsed >= 120e9 ? sinceStart(series.elapsed, 1e9) : duration(series.elapsed);
-  const facts = [...series.description, series.elapsed && elapsed, operations(series.count)];
-  if (series.errors) facts.push(`${whole(series.errors)} failed`, ...errnos);
+  const elapsed = series.elapsed >= 120e9 ? sinceStart : duration;
+  const parts = [...series.description, series.elapsed && elapsed(series.elapsed, 1e9)];
+  parts.push(operations(series.count));
+  if (series.errors) parts.push(`${whole(series.errors)} failed`, ...errnos);
   const node = html(
     "details",
     { class: "card", id: `series-${index}` },
     html("summary", {}, html("h2", {}, seriesName(series))),
-    html("p", { class: "soft" }, facts.filter(Boolean).join(" · ")),
+    html("p", { class: "soft" }, parts.filter(Boolean).join(" · ")),
   );
   const addFigures = () => {
     if (series.count && !node.querySelector("figure")) fill(node, {}, figures(series));
@@ -151,7 +153,8 @@ function seriesCard(series, index) {
 
 // A list of objects, with a column for each member that any of them has.
 function listTable(list) {
-  const items = list.filter(isObject).slice(0, MOST_TABLE_ROWS);
+  const shown = list.filter(isObject).slice(0, MOST_TABLE_ROWS);
+  const items = shown.map((item) => Object.fromEntries(facts(item)));
   const names = [...new Set(items.flatMap(Object.keys))].slice(0, 20);
   const rows = items.map((item) => names.map((name) => memberValue(name, item[name])));
   const isNumber = (column) => items.some((item) => typeof item[names[column]] === "number");
@@ -172,9 +175,11 @@ function facts(object, prefix = "") {
 function factSheet(name, section) {
   const isList = ([, value]) => Array.isArray(value) && value.some(isObject);
   const all = isObject(section) ? facts(section) : [[name, section]];
-  const rows = all.filter((fact) => !isList(fact)).slice(0, MOST_TABLE_ROWS).map(([key, value]) =>
-    html("tr", {}, html("th", {}, memberName(key)), html("td", {}, [memberValue(key, value)].flat().map(visible).join(", "))),
-  );
+  const row = ([key, value]) => {
+    const text = [memberValue(key, value)].flat().map(visible).join(", ");
+    return html("tr", {}, html("th", {}, memberName(key)), html("td", {}, text));
+  };
+  const rows = all.filter((fact) => !isList(fact)).slice(0, MOST_TABLE_ROWS).map(row);
   const lists = all.filter(isList).map(([, list]) => listTable(list));
   const style = lists.length ? "grid-column: 1 / -1" : "";
   return html("div", { style }, html("h3", {}, memberName(name)), html("table", {}, rows), lists);
@@ -200,4 +205,3 @@ fill(document.body, {}, [
 ]);
 redraw(document);
 addEventListener("resize", () => redraw(document));
-performance.mark("drawn");
