@@ -1,5 +1,5 @@
-# Built on request, by tests/fuzz/run.
-if build_command and cc.get_id() == 'clang'
+# Built on request, by tests/fuzz/run, with clang.
+if build_command
   executable(
     'fuzz_input',
     'fuzz_input.c',

@@ -62,18 +62,13 @@ static int read_documents(struct documents *documents, const struct consumer *co
     return documents->failed ? EXIT_REFUSED : status;
 }
 
-static bool wants_processes(const struct consumer *consumer)
-{
-    return selection_mentions(consumer->selection, "pid") ||
-           selection_mentions(consumer->selection, "process");
-}
-
 int read_input_bytes(const char *name, const char *bytes, size_t size,
                      const struct consumer *consumer)
 {
     if (is_registry(bytes, size))
-        return hand_over(name, load_registry_bytes(name, bytes, size, wants_processes(consumer)),
-                         consumer);
+        return hand_over(
+            name, load_registry_bytes(name, bytes, size, selects_processes(consumer->selection)),
+            consumer);
     struct documents documents;
     if (!documents_open(&documents, name, bytes, size))
         return EXIT_REFUSED;
@@ -131,7 +126,8 @@ static int read_open_file(const char *path, int fd, const struct consumer *consu
         return cannot_read(name,
                            S_ISBLK(info.st_mode) ? "it is a block device" : "it is a terminal");
     if (path && S_ISREG(info.st_mode) && is_registry_file(path))
-        return hand_over(name, load_registry(path, wants_processes(consumer)), consumer);
+        return hand_over(name, load_registry(path, selects_processes(consumer->selection)),
+                         consumer);
     return read_stream(name, fd, S_ISREG(info.st_mode) ? info.st_size : 0, consumer);
 }
 
