@@ -98,20 +98,32 @@ def test_an_existing_preload_is_kept(iolat):
     assert int(mappings) > 0
 
 
-@pytest.mark.plain_build
-def test_a_library_that_the_program_links_can_still_wrap_its_calls(iolat, tmp_path):
-    def build(name, source, *flags):
-        cc = [need("cc"), "-xc", "-", "-xnone", *flags, "-o", tmp_path / name]
-        subprocess.run(cc, input=source.encode(), check=True)
-        return tmp_path / name
+def build(output, source, *flags, cc="cc"):
+    command = [need(cc), "-w", "-xc", "-", "-xnone", *flags, "-o", output]
+    subprocess.run(command, input=source.encode(), check=True)
+    return output
 
-    library = build("libwrap.so", "long pread(void) { return 42; }", "-shared", "-w")
-    main = 'int main(void) { char c; return pread(open("/etc/passwd", 0), &c, 1, 0); }'
-    iolat(
-        "record",
-        build("main", "#include <unistd.h>\n#include <fcntl.h>\n" + main, library),
-        status=42,
-    )
+
+READ_A_BYTE = """
+#include <fcntl.h>
+#include <unistd.h>
+int main(void) { char c; return pread(open("/etc/passwd", O_RDONLY), &c, 1, 0); }
+"""
+
+
+def test_a_library_that_the_program_links_can_still_wrap_its_calls(iolat, tmp_path):
+    library = build(tmp_path / "libwrap.so", "long pread(void) { return 42; }", "-shared")
+    iolat("record", build(tmp_path / "main", READ_A_BYTE, library), status=42)
+
+
+@pytest.mark.parametrize(
+    ("cc", "flag", "seen"), [("cc", "-fsanitize=address", 1), ("musl-gcc", "-O", 0)]
+)
+def test_a_program_that_is_fussy_about_preloads_still_runs(iolat, tmp_path, cc, flag, seen):
+    main = build(tmp_path / "main", READ_A_BYTE, flag, cc=cc)
+    result = json.loads(iolat("record", "--json", main, status=1).stderr)
+    assert count(result) == seen
+    assert seen or "another libc" in result["warnings"][0]["message"]
 
 
 def test_the_shim_exports_only_names_of_libc():

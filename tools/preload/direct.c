@@ -1,9 +1,9 @@
 #include "direct.h"
+#include "shim.h"
 #include "wrap.h"
 
 #ifdef HAS_DIRECT_CALLS
 
-#include <dlfcn.h>
 #include <pthread.h>
 
 bool libc_adds_nothing;
@@ -18,6 +18,8 @@ static const void *library_of(void *function)
 __attribute__((constructor)) static void check_what_comes_next(void)
 {
     static const char *const names[] = {"read", "write", "pread", "pwrite", "pread64", "pwrite64"};
+    if (libc_is_foreign())
+        return;
     const void *libc = library_of(find_next("gnu_get_libc_version"));
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (!libc || library_of(find_next(names[i])) != libc)

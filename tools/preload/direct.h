@@ -18,7 +18,11 @@
 
 #ifdef HAS_DIRECT_CALLS
 
+#include <dlfcn.h>
 #include <sys/single_threaded.h>
+
+#pragma weak __libc_single_threaded
+#pragma weak _dl_find_object
 
 /* No other library wraps these calls after the shim, and no thread has been cancelled. */
 extern __attribute__((visibility("hidden"))) bool libc_adds_nothing;
@@ -26,7 +30,7 @@ extern __attribute__((visibility("hidden"))) bool libc_adds_nothing;
 /* With one thread, libc's read, write, pread and pwrite are the bare system call. */
 IOLAT_PRIVATE bool can_call_directly(void)
 {
-    return __libc_single_threaded && IOLAT_LOAD(libc_adds_nothing);
+    return IOLAT_LOAD(libc_adds_nothing) && __libc_single_threaded;
 }
 
 IOLAT_PRIVATE long call_directly(long number, int fd, const void *buffer, size_t count, long offset)

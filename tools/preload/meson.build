@@ -4,6 +4,7 @@ shim_sources = files(
   'calls.c',
   'descriptors.c',
   'direct.c',
+  'foreign.c',
   'kinds.c',
   'postgres.c',
   'shim.c',

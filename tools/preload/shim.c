@@ -26,7 +26,7 @@ bool start_recording(void)
     if (IOLAT_LOAD(tried) || __atomic_exchange_n(&tried, true, __ATOMIC_RELAXED))
         return __atomic_load_n(&registry, __ATOMIC_ACQUIRE) != NULL;
     const char *path = secure_getenv("IOLAT_REGISTRY");
-    if (!path || strlen(path) >= sizeof registry_path)
+    if (!path || strlen(path) >= sizeof registry_path || libc_is_foreign())
         return false;
     stpcpy(registry_path, path);
     watch_forks();

@@ -51,6 +51,10 @@ bool start_recording(void);
 /* The series of an operation; false if the operation is not to be recorded. */
 bool look_up_series(int fd, enum io_type io_type, int *series);
 
+/* foreign.c */
+
+bool libc_is_foreign(void);
+
 /* kinds.c */
 
 extern uint8_t known_kinds[KNOWN_DESCRIPTORS];

@@ -72,8 +72,7 @@ static void before_exec(void *context)
 static void clean_up(void *context)
 {
     const struct recording *recording = context;
-    if (recording->shim.is_copy && recording->shim.path)
-        unlink(recording->shim.path);
+    shim_remove_copy(&recording->shim);
     if (!recording->named_path) {
         unlink(recording->path);
         return;
@@ -136,13 +135,11 @@ static int run(struct recording *recording, char **command)
 {
     struct launch launch = {command, before_exec, clean_up, .context = recording};
     launch_hold_signals(&launch);
-    int status = create_registry(recording);
-    if (status != EXIT_DONE)
-        return status;
-    status = output_check(&recording->output, recording->path);
+    int status = output_check(&recording->output, recording->named_path);
     status = status ? status : shim_prepare(&recording->shim);
+    status = status ? status : create_registry(recording);
     if (status != EXIT_DONE) {
-        clean_up(recording);
+        shim_remove_copy(&recording->shim);
         return status;
     }
 

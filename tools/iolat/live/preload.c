@@ -97,6 +97,12 @@ int shim_prepare(struct shim *shim)
     return shim->path ? EXIT_DONE : EXIT_ERROR;
 }
 
+void shim_remove_copy(const struct shim *shim)
+{
+    if (shim->is_copy && shim->path)
+        unlink(shim->path);
+}
+
 static void set_variable(const char *name, char *value)
 {
     setenv(name, value, true);

@@ -16,6 +16,8 @@ struct shim {
  */
 int shim_prepare(struct shim *shim);
 
+void shim_remove_copy(const struct shim *shim);
+
 /* Changes this process's environment so that what it execs records into a registry. */
 void shim_export(const struct shim *shim, const char *registry_path);
 
