@@ -12,9 +12,11 @@ VERSION = SCHEMA["properties"]["version"]["const"]
 SMALL = ["--size", "1M", "--count", "200"]
 COMMANDS = {
     "survey": ["{dir}", "--count", "200", "--size", "1M"],
+    "paced survey": ["{dir}", "--count", "20", "--size", "1M", "--rate", "1000"],
     "read": ["read", "{dir}", *SMALL, "--engine", "io_uring", "--depth", "4"],
     "paced mix": ["mix", "{dir}", *SMALL, "--rate", "2000", "--sync", "fdatasync"],
     "wal": ["wal", "{dir}", "--count", "50"],
+    "wal methods": ["wal", "{dir}", "--count", "20", "--compare"],
     "clock": ["clock", "--duration", "50ms"],
     "bench": ["bench", "buckets", "--duration", "50ms"],
     "record": ["record", "--output", "{dir}/saved.json", "--", "dd", "if=/bin/sh", "of=/dev/null"],
