@@ -22,7 +22,9 @@ void extents_add(struct extents *extents, int64_t start, int64_t end)
 void extents_clear(struct extents *extents)
 {
     free(extents->items);
-    *extents = (struct extents){.block_size = extents->block_size, .stride = extents->stride};
+    extents->items = NULL;
+    extents->count = 0;
+    extents->blocks = 0;
 }
 
 /* FIEMAP comes first, because SEEK_DATA calls an unwritten extent data once its zeros are cached.
