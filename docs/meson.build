@@ -39,3 +39,7 @@ foreach name : scdoc.found() and build_command ? ['read', 'write', 'mix'] : []
     install_dir: get_option('mandir') / 'man1',
   )
 endforeach
+
+if build_command
+  install_data('result.schema.json', 'examples/prometheus-rules.yml')
+endif

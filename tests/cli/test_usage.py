@@ -14,6 +14,10 @@ def test_help_has_examples_and_fits_the_screen(iolat, command):
     assert max(map(len, text.splitlines())) <= 80
 
 
+def test_help_is_also_a_word(iolat):
+    assert iolat("help").stdout == iolat("--help").stdout
+
+
 def test_version(iolat):
     assert iolat("--version").stdout == "iolat 0.1.0\n"
 

@@ -42,8 +42,11 @@ int main(int argc, char **argv)
             return commands[i].run(argc - 1, argv + 1);
     }
 
+    bool is_path = word[0] == '-' || strchr(word, '/') || access(word, F_OK) == 0;
+    if (!is_path && strcmp(word, "help") == 0)
+        return cmd_survey(2, (char *[]){"iolat", "--help", NULL});
     const char *closest = closest_name(word, names, LENGTH(names));
-    if (closest && word[0] != '-' && !strchr(word, '/') && access(word, F_OK) != 0) {
+    if (closest && !is_path) {
         fail(EXIT_REFUSED, "'%s' is neither a command nor a file", word);
         hint("did you mean 'iolat %s'?", closest);
         return EXIT_REFUSED;
