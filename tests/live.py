@@ -27,6 +27,11 @@ def report(iolat, registry, *options):
     return iolat.json("report", registry, *options)
 
 
+def registry_of(recording):
+    """The path that `iolat record` gave for watching a daemon."""
+    return recording.stderr.split("iolat top ")[1].split()[0]
+
+
 def traced_calls(log):
     """The calls in the summary that `strace -c` wrote, by name."""
     rows = re.findall(r"^ *[\d.]+ +[\d.]+ +\d+ +(\d+) +(?:\d+ +)?(\w+)$", log.read_text(), re.M)

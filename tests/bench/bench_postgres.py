@@ -1,21 +1,25 @@
 """The two experiments of the pg_stat_io_histogram proposal, under `iolat record`.
 
 Two servers run side by side on the same cached table, one of them recorded, and take turns on one
-CPU. Each round restarts both and swaps their roles, so that neither keeps a lucky memory layout.
+CPU. Even with neither recorded, the one that starts second can be 1% faster. So each round restarts
+them with the roles swapped, and takes the mean of its two halves.
 """
 
+import itertools
 import os
 import re
 import shutil
 import statistics
 import subprocess
+from collections import defaultdict
 from contextlib import ExitStack, contextmanager
 
-from harness import Row, interleave
-from live import postgres
-from support import IOLAT, find
+from harness import Row, interleave, minus
+from live import count, postgres, registry_of, report
+from support import IOLAT, Command, find
 
-ROUNDS = int(os.environ.get("IOLAT_ROUNDS", 16))
+ROUNDS = int(os.environ.get("IOLAT_ROUNDS", 14))
+SCAN_BLOCKS = 1024
 PINNED = ["taskset", "-c", min(os.sched_getaffinity(0))]
 SETTINGS = ["shared_buffers=16MB", "autovacuum=off", "fsync=off"]
 
@@ -37,46 +41,78 @@ def prepare(first, second):
 
 
 @contextmanager
-def prewarming(server):
-    """Yields a function that reads the table once, and returns the nanoseconds for each block."""
+def prewarming(server, warm_up_scans):
+    """Yields a function that reads the next eighth of the table, and returns the ns a block."""
+    firsts = itertools.cycle(range(0, 8 * SCAN_BLOCKS, SCAN_BLOCKS))
     with server.session() as psql:
 
         def scan(track_io_timing):
+            first = next(firsts)
+            blocks = f"first_block => {first}, last_block => {first + SCAN_BLOCKS - 1}"
             script = f"SET track_io_timing = {track_io_timing};\n\\timing on\n"
-            script += "SELECT pg_prewarm('pgbench_accounts');\n\\timing off"
+            script += f"SELECT pg_prewarm('pgbench_accounts', {blocks});\n\\timing off"
             print(script, file=psql.stdin, flush=True)
-            blocks = int(psql.stdout.readline())
-            return float(psql.stdout.readline().split()[1]) * 1e6 / blocks
+            assert int(psql.stdout.readline()) == SCAN_BLOCKS
+            return float(psql.stdout.readline().split()[1]) * 1e6 / SCAN_BLOCKS
 
-        for _ in range(3):
+        for _ in range(warm_up_scans):
             scan("off")
         yield scan
 
 
+def prewarm_turns(servers):
+    # Half a table apart, so that neither reads what the other has just pulled into the CPU's cache.
+    with prewarming(servers[0], 8) as scan_first, prewarming(servers[1], 12) as scan_second:
+        # Each server takes two turns, so that both are equally warm in the CPU's caches.
+        return interleave(
+            30,
+            off0=lambda: scan_first("off"),
+            on0=lambda: scan_first("on"),
+            off1=lambda: scan_second("off"),
+            on1=lambda: scan_second("on"),
+        )
+
+
 def select_us(server):
-    report = server.run("pgbench", "-nS", "--transactions=1500", wrap=PINNED).stdout
-    return 1e6 / float(re.search(r"tps = ([\d.]+)", report)[1])
+    output = server.run("pgbench", "-nS", "--transactions=1500", wrap=PINNED).stdout
+    return 1e6 / float(re.search(r"tps = ([\d.]+)", output)[1])
 
 
-def run_round(plain, recorded):
-    """The median of each contender's turns."""
+def take_turns(servers, recorded):
+    """Each contender's turns, in order, with the server at one index recorded."""
+    turns = defaultdict(list)
     with ExitStack() as stack:
-        for server, wrap in (plain, PINNED), (recorded, [*PINNED, IOLAT, "record", "--"]):
-            server.start(*SETTINGS, wrap=wrap)
+        for index, server in enumerate(servers):
+            recorder = [IOLAT, "record", "--"] if index == recorded else []
+            started = server.start(*SETTINGS, wrap=[*PINNED, *recorder])
             stack.callback(server.stop)
-        scan_plain, scan_recorded = (stack.enter_context(prewarming(s)) for s in (plain, recorded))
-        # The recorded server takes two turns too, so that both are equally warm in the CPU's cache.
-        turns = interleave(
-            20,
-            plain=lambda: scan_plain("off"),
-            tracked=lambda: scan_plain("on"),
-            recorded=lambda: scan_recorded("off"),
-            again=lambda: scan_recorded("off"),
+            if recorder:
+                registry = registry_of(started)
+        for _ in range(4):
+            for name, figures in prewarm_turns(servers).items():
+                turns[name] += figures
+        reads = count(report(Command(IOLAT), registry), object="relation", io_type="read")
+        assert reads >= 2 * len(turns["off0"]) * SCAN_BLOCKS
+        return turns | interleave(
+            3, select0=lambda: select_us(servers[0]), select1=lambda: select_us(servers[1])
         )
-        turns |= interleave(
-            2, select_plain=lambda: select_us(plain), select_recorded=lambda: select_us(recorded)
-        )
-    return {name: statistics.median(figures) for name, figures in turns.items()}
+
+
+def percent_added(figures, baseline):
+    """Turn by turn, because the machine's speed drifts by more than is being measured."""
+    return 100 * statistics.median(minus(figures, baseline)) / statistics.median(baseline)
+
+
+def run_round(servers):
+    """The percent that each way of timing adds, as the mean of both assignments of the roles."""
+    halves = defaultdict(list)
+    for recorded, plain in (0, 1), (1, 0):
+        turns = take_turns(servers, recorded)
+        halves["recorded"].append(percent_added(turns[f"off{recorded}"], turns[f"off{plain}"]))
+        halves["tracked"].append(percent_added(turns[f"on{plain}"], turns[f"off{plain}"]))
+        for name, index in ("select_recorded", recorded), ("select_plain", plain):
+            halves[name].append(statistics.median(turns[f"select{index}"]))
+    return {name: statistics.mean(figures) for name, figures in halves.items()}
 
 
 def rows(_scratch):
@@ -84,17 +120,13 @@ def rows(_scratch):
         return
     with postgres() as first, postgres() as second:
         prepare(first, second)
-        rounds = [run_round(*[first, second][:: 1 if i % 2 else -1]) for i in range(ROUNDS)]
+        rounds = [run_round([first, second]) for _ in range(ROUNDS)]
 
     def column(name):
         return [figures[name] for figures in rounds]
 
-    def percent_added(name, baseline):
-        return [100 * (figures[name] / figures[baseline] - 1) for figures in rounds]
-
-    ours, tracked = percent_added("recorded", "plain"), percent_added("tracked", "plain")
-    yield Row("pg_prewarm, time added (peer: track_io_timing)", "%", ours, tracked, 1)
-    yield Row("the same (peer: the aim of 1.1%)", "%", ours, [1.1] * ROUNDS, 1)
-    yield Row("pg_prewarm, a block (peer: unrecorded)", "ns", column("recorded"), column("plain"))
+    ours = column("recorded")
+    yield Row("pg_prewarm, time added (peer: track_io_timing)", "%", ours, column("tracked"), 1)
+    yield Row("the same (peer: the aim)", "%", ours, [1.1] * ROUNDS, 1)
     selects = column("select_recorded"), column("select_plain")
     yield Row("pgbench -S, a transaction (peer: unrecorded)", "us", *selects)

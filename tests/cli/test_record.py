@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from live import count, program, report, traced_calls
+from live import count, program, registry_of, report, traced_calls
 from support import IOLAT, need, need_root, series, wait_until, warning_codes
 
 
@@ -171,7 +171,7 @@ def test_a_daemon_keeps_recording_and_its_registry_goes_when_it_does(iolat, file
     os.mkfifo(fifo)
     daemon = f"read a <{fifo}; head -c1 {file}; read a <{fifo}"
     done = iolat("record", "sh", "-c", f"setsid sh -c '{daemon}' >/dev/null 2>&1 &")
-    registry = done.stderr.split("iolat top ")[1].split()[0]
+    registry = registry_of(done)
     try:
         fifo.write_text("\n")
         wait_until(lambda: count(report(iolat, registry), io_type="read") == 1)

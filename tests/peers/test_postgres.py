@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from live import count, postgres, report
+from live import count, postgres, registry_of, report
 from support import IOLAT, wait_until
 
 WORK = """
@@ -28,7 +28,7 @@ def recorded(iolat):
         if server.version >= 18:
             settings.append("io_method=sync")
         started = server.start(*settings, wrap=[IOLAT, "record", "--"])
-        server.registry = started.stderr.split("iolat top ")[1].split()[0]
+        server.registry = registry_of(started)
         server.sql(f"SELECT pg_stat_reset_shared('{'io' if server.version >= 18 else 'wal'}')")
         server.run("pgbench", "--initialize", "--scale=2", "--quiet")
         server.run("pgbench", "--client=100", "--transactions=5", "--skip-some-updates")

@@ -167,8 +167,11 @@ struct ending launch_run(const struct launch *launch)
     sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
     bool piped = pipe2(report, O_CLOEXEC) == 0 && pipe2(keeper_alive, O_CLOEXEC) == 0;
     pid_t janitor = piped ? fork() : -1;
-    if (janitor == 0)
+    if (janitor == 0) {
+        close(report[1]); /* even where /proc is hidden from detach */
+        close(keeper_alive[1]);
         be_janitor(launch, keeper_alive[0]);
+    }
     pid_t keeper = janitor > 0 ? fork() : -1;
     if (keeper == 0)
         be_keeper(launch, on_child, report[1], keeper_alive[1]);
