@@ -36,15 +36,18 @@ def cost_rows(registry):
     env = {"LD_PRELOAD": str(SHIM), "IOLAT_REGISTRY": str(registry)}
     holder = ["record", "--registry", registry, "--registry-size=256m", "sh", "-c", "echo; cat"]
 
-    def measure(company):
+    def measure(company, *args):
         with company:
-            return json.loads(Command(COST)(wrap=["taskset", "-c", FIRST_CPU], env=env).stdout)
+            return json.loads(
+                Command(COST)(*args, wrap=["taskset", "-c", FIRST_CPU], env=env).stdout
+            )
 
     with iolat.start(*holder, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as recording:
         recording.stdout.readline()
         runs = interleave(
             15,
             alone=lambda: measure(nullcontext()),
+            threaded=lambda: measure(nullcontext(), "threaded"),
             busy=lambda: measure(beside(COST, "untimed", env=env)),
             pair=lambda: measure(beside(COST, "pair", env=env)),
             shim=lambda: measure(beside(COST, "shim", env=env)),
@@ -59,6 +62,8 @@ def cost_rows(registry):
     yield Row("the same, 1,000 series in turn", "ns", added("pair_many"), added("proposal_many"))
     yield Row("the same, timing off", "ns", added("off"), added("proposal"))
     yield Row(f"the shim, {proposal}", "ns", added("shim"), added("proposal"), 0.7)
+    threaded = added("shim", "threaded"), added("proposal", "threaded")
+    yield Row("the same, in a process with threads", "ns", *threaded, 0.7)
     for method, name in ("pair", "begin and end"), ("shim", "the shim"):
         case = f"{name}, with a second writer (peer: with its reads untimed)"
         yield Row(case, "ns", added(method, method), added(method, "busy"), 1.1)

@@ -2,12 +2,14 @@
  * What each way of timing adds to a cached 4 KiB pread. Run it under `iolat record`, whose registry
  * it shares. The methods take turns, in batches, and it prints each one's median gap to the untimed
  * batch of the same round, as JSON. `cost METHOD` instead runs one method until it is killed.
+ * `cost threaded` first starts a thread, after which the shim must go through libc.
  */
 #include "bench/proposal.h"
 
 #include <iolat/iolat.h>
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -131,6 +133,11 @@ static void compare(void)
     puts("}");
 }
 
+static void *do_nothing(void *unused)
+{
+    return unused;
+}
+
 int main(int argc, char **argv)
 {
     if (!set_up()) {
@@ -140,6 +147,9 @@ int main(int argc, char **argv)
     for (size_t method = 0; argc > 1 && method < METHODS; method++)
         while (strcmp(argv[1], names[method]) == 0)
             runners[method]();
+    pthread_t thread;
+    if (argc > 1 && (pthread_create(&thread, NULL, do_nothing, NULL) || pthread_join(thread, NULL)))
+        return 1;
     compare();
     return 0;
 }
