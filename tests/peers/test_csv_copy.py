@@ -57,6 +57,23 @@ def test_a_registrys_rows_load_with_a_real_range_column(iolat, cluster, tmp_path
     assert rows == [["checkpointer", 7, True, False], ["checkpointer", 2, True, True]]
 
 
+@pytest.mark.parametrize(
+    ("labels", "context"),
+    [
+        ({}, None),
+        ({"measure": "service"}, "measure=service"),
+        ({"measure": "response", "part": "pread"}, "part=pread measure=response"),
+        ({"job": "a"}, "job=a"),
+        ({"clock": "iolat_now"}, "clock=iolat_now"),
+    ],
+)
+def test_every_kind_of_run_loads_into_the_same_table(iolat, cluster, tmp_path, labels, context):
+    path = save(tmp_path / "a.json", make_series([5], **labels))
+    csv = iolat("report", path, "--format=csv").stdout
+    rows = cluster(csv, "int4range", "SELECT io_type, context FROM io WHERE bucket_count > 0")
+    assert rows == [{"io_type": "read", "context": context}]
+
+
 def test_ranges_with_fractions_never_overlap(iolat, cluster, tmp_path):
     path = save(tmp_path / "a.json", make_series([8191, 8192], (0, 8192, 1 << 27)))
     query = """SELECT count(*) AS pairs, sum(a.bucket_count) AS total, max(a.object) AS object

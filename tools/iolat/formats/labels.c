@@ -32,7 +32,15 @@ static json_t *claim(json_t *taken, const char *name)
     return string;
 }
 
-json_t *label_identifiers(const struct result *result, const char *const *reserved)
+json_t *labels_of_all(const struct result *result, json_t *(*relabel)(json_t *labels))
+{
+    json_t *list = must(json_array());
+    for (size_t i = 0; i < result->series_count; i++)
+        json_array_append_new(list, relabel(result->series[i]->labels));
+    return list;
+}
+
+json_t *label_identifiers(const json_t *label_sets, const char *const *reserved)
 {
     static const char *const standard[STANDARD_LABELS] = {"backend_type", "object", "context",
                                                           "io_type"};
@@ -42,10 +50,10 @@ json_t *label_identifiers(const struct result *result, const char *const *reserv
         json_object_set_new(taken, *reserved, json_integer(1));
     for (size_t i = 0; i < LENGTH(standard); i++)
         json_object_set_new(identifiers, standard[i], claim(taken, standard[i]));
-    for (size_t i = 0; i < result->series_count; i++) {
+    for (size_t i = 0; i < json_array_size(label_sets); i++) {
         const char *name;
         json_t *value;
-        json_object_foreach(result->series[i]->labels, name, value)
+        json_object_foreach(json_array_get(label_sets, i), name, value)
             if (!json_object_get(identifiers, name))
                 json_object_set_new(identifiers, name, claim(taken, name));
     }

@@ -134,7 +134,9 @@ static const struct {
 void write_prometheus(FILE *out, const struct result *result, iolat_ranges ranges)
 {
     static const char *const reserved[] = {"le", "quantile", NULL};
-    json_t *identifiers = label_identifiers(result, reserved);
+    json_t *label_sets = labels_of_all(result, json_incref);
+    json_t *identifiers = label_identifiers(label_sets, reserved);
+    json_decref(label_sets);
     char **labels = must(calloc(result->series_count + 1, sizeof *labels));
     write_family(out, "iolat_latency_seconds", "histogram", "Latency of storage operations.");
     for (size_t i = 0; i < result->series_count; i++) {

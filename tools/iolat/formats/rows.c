@@ -46,34 +46,38 @@ static json_t *blank_row(const struct result *result, json_t *identifiers, iolat
 struct table {
     const struct result *result;
     iolat_ranges ranges;
+    json_t *labels; /* those to write for each series */
     json_t *identifiers;
     json_t *blank;
 };
 
-static struct table table_open(const struct result *result, iolat_ranges ranges)
+static struct table table_open(const struct result *result, iolat_ranges ranges,
+                               json_t *(*relabel)(json_t *labels))
 {
     const char *reserved[] = {range_column(ranges), "bucket_count", "stats_reset", NULL};
-    json_t *identifiers = label_identifiers(result, reserved);
-    return (struct table){result, ranges, identifiers, blank_row(result, identifiers, ranges)};
+    json_t *labels = labels_of_all(result, relabel);
+    json_t *identifiers = label_identifiers(labels, reserved);
+    return (struct table){result, ranges, labels, identifiers,
+                          blank_row(result, identifiers, ranges)};
 }
 
 static void table_close(struct table *table)
 {
+    json_decref(table->labels);
     json_decref(table->identifiers);
     json_decref(table->blank);
 }
 
-static void visit_series(const struct table *table, const struct series *series, visit_row *visit,
-                         void *context)
+static void visit_series(const struct table *table, size_t index, visit_row *visit, void *context)
 {
     json_t *row = must(json_copy(table->blank));
     const char *name;
     json_t *value;
-    json_object_foreach(series->labels, name, value)
+    json_object_foreach(json_array_get(table->labels, index), name, value)
         json_object_set(row, get_text(table->identifiers, name), value);
 
     iolat_range rows[IOLAT_MAX_ROWS];
-    size_t count = iolat_hist_rows(series->hist, table->ranges, rows);
+    size_t count = iolat_hist_rows(table->result->series[index]->hist, table->ranges, rows);
     for (size_t i = 0; i < count; i++) {
         char range[IOLAT_LABEL_SIZE];
         iolat_format_range(range, sizeof range, rows[i], table->ranges);
@@ -87,7 +91,7 @@ static void visit_series(const struct table *table, const struct series *series,
 static void visit_rows(const struct table *table, visit_row *visit, void *context)
 {
     for (size_t i = 0; i < table->result->series_count; i++)
-        visit_series(table, table->result->series[i], visit, context);
+        visit_series(table, i, visit, context);
 }
 
 /* Visits a row that holds the names of the columns. */
@@ -139,9 +143,28 @@ static void write_csv_row(json_t *row, void *out)
     fputc('\n', out);
 }
 
+/*
+ * COPY takes no column that the table lacks. A workload has no context, so the labels that it gets
+ * unasked go there, as "part=pread measure=service".
+ */
+static json_t *in_standard_columns(json_t *labels)
+{
+    static const char *const unasked[] = {"part", "job", "clock", "measure"};
+    json_t *moved = must(json_copy(labels));
+    for (size_t i = 0; i < LENGTH(unasked) && !json_object_get(labels, "context"); i++) {
+        if (json_object_del(moved, unasked[i]) != 0)
+            continue;
+        const char *earlier = get_text(moved, "context");
+        json_take_text(moved, "context",
+                       format("%s%s%s=%s", earlier, earlier[0] ? " " : "", unasked[i],
+                              get_text(labels, unasked[i])));
+    }
+    return moved;
+}
+
 void write_rows_csv(FILE *out, const struct result *result, iolat_ranges ranges)
 {
-    struct table table = table_open(result, ranges);
+    struct table table = table_open(result, ranges, in_standard_columns);
     visit_header(&table, write_csv_row, out);
     visit_rows(&table, write_csv_row, out);
     table_close(&table);
@@ -162,7 +185,7 @@ static void write_json_row(json_t *row, void *context)
 
 void write_rows_json(FILE *out, const struct result *result, iolat_ranges ranges)
 {
-    struct table table = table_open(result, ranges);
+    struct table table = table_open(result, ranges, json_incref);
     fputc('[', out);
     visit_rows(&table, write_json_row, &(struct json_list){out, ""});
     fputs("]\n", out);
@@ -216,13 +239,44 @@ static void write_text_row(json_t *row, void *context)
     fputc('\n', table->out);
 }
 
+static bool fits_terminal(json_t *widths)
+{
+    int64_t columns = -1;
+    const char *name;
+    json_t *width;
+    json_object_foreach(widths, name, width)
+        columns += json_integer_value(width) + 1;
+    return columns <= TERMINAL_COLUMNS;
+}
+
+/* Each series' labels go above its rows, in place of their columns. */
+static void write_under_headings(const struct table *table, struct text_table *text)
+{
+    const char *name;
+    json_t *identifier;
+    json_object_foreach(table->identifiers, name, identifier)
+        json_object_del(text->widths, json_string_value(identifier));
+    for (size_t i = 0; i < table->result->series_count; i++) {
+        struct line line = line_begin(text->out, 0);
+        line_add_labels(&line, table->result->series[i]->labels);
+        line_end(&line);
+        visit_header(table, write_text_row, text);
+        visit_series(table, i, write_text_row, text);
+        fputc('\n', text->out);
+    }
+}
+
 void write_rows_text(FILE *out, const struct result *result, iolat_ranges ranges)
 {
-    struct table table = table_open(result, ranges);
+    struct table table = table_open(result, ranges, json_incref);
     struct text_table text = {out, must(json_object())};
     visit_rows(&table, measure_row, text.widths);
-    visit_header(&table, write_text_row, &text);
-    visit_rows(&table, write_text_row, &text);
+    if (fits_terminal(text.widths)) {
+        visit_header(&table, write_text_row, &text);
+        visit_rows(&table, write_text_row, &text);
+    } else {
+        write_under_headings(&table, &text);
+    }
     if (get_text(table.blank, "stats_reset")[0])
         print_paragraph(out, "stats_reset: ", "%s", get_text(table.blank, "stats_reset"));
     json_decref(text.widths);

@@ -9,13 +9,13 @@
 
 #include <stdio.h>
 
-/* With a header line, for COPY ... WITH (FORMAT csv, HEADER). */
+/* For COPY ... WITH (FORMAT csv, HEADER). The labels of iolat's and fio's runs add no column. */
 void write_rows_csv(FILE *out, const struct result *result, iolat_ranges ranges);
 
 /* An array of objects. */
 void write_rows_json(FILE *out, const struct result *result, iolat_ranges ranges);
 
-/* An aligned table, without the columns that are empty throughout. */
+/* An aligned table, without the columns that are empty throughout; if too wide, one a series. */
 void write_rows_text(FILE *out, const struct result *result, iolat_ranges ranges);
 
 #endif
