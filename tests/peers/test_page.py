@@ -4,7 +4,16 @@ import re
 
 import pytest
 from browser import chromium
-from results import AWKWARD_LABELS, FIXTURES, SECOND, day_of_latencies, draw, make_series, save
+from results import (
+    AWKWARD_LABELS,
+    EPOCH_NS,
+    FIXTURES,
+    SECOND,
+    day_of_latencies,
+    draw,
+    make_series,
+    save,
+)
 from support import need
 
 
@@ -57,6 +66,21 @@ def test_tooltips_give_exact_ranges_and_counts(show, browser, tmp_path):
     assert curve == "[2.097152, 2.113536) ms\n99.56% up to here\n55 operations slower"
     cell = tooltip(browser, "path[style*=heat-5]", 0.75)
     assert cell.startswith("1 s to 2 s\n[2.097152, 2.62144) ms\n6,145 of 6,200 operations")
+
+
+def test_runs_a_day_apart_share_the_heat_map(show, browser, tmp_path):
+    for day, ns in enumerate([2_100_000, 40_000_000]):
+        made = make_series([ns] * 100, elapsed_ns=10 * SECOND, intervals=10)
+        save(tmp_path / f"runs/{day}.json", made, started_unix_ns=EPOCH_NS + day * 86400 * SECOND)
+    assert "gaps between runs" in show(tmp_path / "runs")
+    assert tooltip(browser, "path[style*=heat-5]", 0.27).startswith("5 s to 6 s")
+    assert tooltip(browser, "path[style*=heat-5]", 0.78).startswith("24:00:05.0 to")
+
+
+def test_each_part_of_a_workload_has_its_own_sheet(show, tmp_path):
+    workload = {"parts": {"pread": {"depth": 1}, "io_uring": {"depth": 32}}}
+    text = show(save(tmp_path / "a.json", make_series([5]), workload=workload))
+    assert re.search(r"workload: io_uring\s+depth\s+32", text)
 
 
 def test_awkward_text_stays_text(show, browser, tmp_path):

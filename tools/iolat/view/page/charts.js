@@ -101,6 +101,43 @@ function heatColumns(series) {
   });
 }
 
+// Runs that are hours apart would be slivers, so a long gap between columns is drawn short. Gives
+// each column its place on that axis, and returns the first column of each unbroken stretch.
+function closeGaps(columns) {
+  const longestGap = columns.reduce((sum, column) => sum + column.length, 0) / columns.length;
+  const stretches = [];
+  let skipped = 0;
+  let reached = -Infinity;
+  for (const column of [...columns].sort((a, b) => a.start - b.start)) {
+    if (column.start - reached > longestGap) {
+      if (stretches.length) skipped += column.start - reached - longestGap / 2;
+      stretches.push(column);
+    }
+    column.place = column.start - skipped;
+    reached = Math.max(reached, column.start + column.length);
+  }
+  return stretches;
+}
+
+// Returns the scale from places to pixels.
+function timeAxis(plot, columns) {
+  const stretches = closeGaps(columns);
+  const start = stretches[0].place;
+  const end = Math.max(start + 1, ...columns.map((column) => column.place + column.length));
+  const x = linearScale(start, end, plot.left, plot.right);
+  const step = timeStep(((end - start) / plot.labelsAcross) * 1.2);
+  if (stretches.length === 1) {
+    plot.xAxis(evenTicks(start - step / 50, end, step), x, (tick) => sinceStart(tick, step));
+    return x;
+  }
+  const labelled = [stretches[0]];
+  for (const column of stretches) {
+    if (x(column.place) - x(labelled.at(-1).place) >= 80) labelled.push(column);
+  }
+  plot.xAxis(labelled, (column) => x(column.place), (column) => sinceStart(column.start, 1e9));
+  return x;
+}
+
 function describeCell(column, bucket, edges) {
   const step = Math.min(column.length / 10, 1e9) || 1;
   const count = column.counts[bucket - column.first] ?? 0;
@@ -122,20 +159,16 @@ function heatMap(series, width, edges) {
   const ends = used.map((column) => column.first + column.counts.length);
   const last = Math.min(edges.length - 1, Math.max(first, ...ends));
   const band = (bucket) => drawnRange(edges[bucket], edges[bucket + 1] ?? null);
-  const start = Math.min(...columns.map((column) => column.start));
-  const end = Math.max(start + 1, ...columns.map((column) => column.start + column.length));
-  const x = linearScale(start, end, plot.left, plot.right);
+  const x = timeAxis(plot, columns);
   const y = logScale(band(first)[0], band(last)[1], plot.bottom, plot.top);
-  const step = timeStep((end - start) / plot.labelsAcross * 1.2);
-  plot.xAxis(evenTicks(start, end, step), x, (tick) => sinceStart(tick, step));
   plot.yAxis(logTicks(band(first)[0], band(last)[1], 6), y, duration);
 
   const cell = (column, bucket) =>
     box(column.left, y(band(bucket)[1]), column.right, y(band(bucket)[0]));
   const shades = HEAT_SHARES.map(() => []);
   for (const column of columns) {
-    column.left = x(column.start);
-    column.right = Math.max(x(column.start + column.length), column.left + 2);
+    column.left = x(column.place);
+    column.right = Math.max(x(column.place + column.length), column.left + 2);
     column.counts.forEach((count, offset) => {
       const shade = HEAT_LIMITS.filter((limit) => count / column.total >= limit).length;
       if (count) shades[shade].push(cell(column, column.first + offset));

@@ -117,9 +117,11 @@ function figures(series) {
   const hint = html("span", {}, " · dashed where under 10 operations lie beyond");
   const curve = figure(["Percentiles", hint], (width) => percentileCurve(series, width));
   const heat = (width) => heatMap(series, width, report.heatEdges);
+  const broken = closeGaps(heatColumns(series)).length > 1;
+  const gaps = broken ? html("span", {}, " · the gaps between runs are cut short") : null;
   return [
     html("div", { class: "columns" }, bars, curve),
-    series.heat.length ? figure("Over time", heat, heatKey(series)) : null,
+    series.heat.length ? figure(["Over time", gaps], heat, heatKey(series)) : null,
   ];
 }
 
@@ -182,14 +184,22 @@ function factSheet(name, section) {
   const rows = all.filter((fact) => !isList(fact)).slice(0, MOST_TABLE_ROWS).map(row);
   const lists = all.filter(isList).map(([, list]) => listTable(list));
   const style = lists.length ? "grid-column: 1 / -1" : "";
-  return html("div", { style }, html("h3", {}, memberName(name)), html("table", {}, rows), lists);
+  return html("div", { style }, html("h3", {}, name), html("table", {}, rows), lists);
+}
+
+// A workload in parts gets a sheet for each.
+function sheetsOf([name, section]) {
+  if (name !== "workload" || !isObject(section?.parts)) return [factSheet(name, section)];
+  const { parts, ...shared } = section;
+  const first = Object.entries(parts).slice(0, MOST_TABLE_ROWS);
+  return first.map(([part, own]) => factSheet(`${name}: ${part}`, { ...shared, ...own }));
 }
 
 function environment() {
   const shownElsewhere = ["command", "slowest", "unfinished", "verdict", "merged"];
   const sheets = Object.entries(report.sections)
     .filter(([name]) => !shownElsewhere.includes(name))
-    .map(([name, section]) => factSheet(name, section));
+    .flatMap(sheetsOf);
   return sheets.length ? card("Environment", html("div", { class: "columns" }, sheets)) : null;
 }
 
