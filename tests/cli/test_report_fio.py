@@ -70,8 +70,15 @@ def test_jobs_are_told_apart_if_they_differ_or_on_request(iolat, output):
     output["jobs"].append(copy.deepcopy(output["jobs"][0]) | {"jobname": "other"})
     assert len(read(iolat, output)["series"]) == 3
     assert len(read(iolat, output, "--group-by=job")["series"]) == 6
-    output["jobs"][1]["job options"]["bs"] = "1M"
-    assert "1 MiB random" in series(read(iolat, output), job="other")["description"]
+    output["jobs"][1]["job options"]["rw"] = "rw"
+    assert "4 KiB sequential" in series(read(iolat, output), job="other")["description"]
+
+
+def test_a_group_of_unlike_jobs_is_not_described_as_its_last(iolat, output):
+    output["jobs"][0]["job options"]["bs"] = "1M"
+    output["jobs"].append({"jobname": "", "read": {"total_ios": 0}})
+    reads = series(read(iolat, output), io_type="read")
+    assert reads["labels"] == {"io_type": "read"} and "description" not in reads
 
 
 def test_a_clients_total_is_not_counted_again(iolat, output):

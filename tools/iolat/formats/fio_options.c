@@ -81,7 +81,15 @@ json_t *fio_workload(const json_t *options)
     return workload;
 }
 
-void fio_describe(const json_t *options, json_t *description)
+/* With group_reporting, fio prints the options of the last job for the operations of them all. */
+static bool contradicts(const json_t *direction, int64_t block_bytes)
+{
+    double expected = get_number(direction, "total_ios") * (double)block_bytes;
+    double bytes = get_number(direction, "io_kbytes") * KIB;
+    return bytes > 0 && expected > 0 && (bytes < expected * 0.6 || bytes > expected / 0.6);
+}
+
+void fio_describe(const json_t *options, const json_t *direction, json_t *description)
 {
     json_t *size = number_or_text(block_size(options));
     struct words bytes = size_words(json_integer_value(size));
@@ -91,7 +99,8 @@ void fio_describe(const json_t *options, json_t *description)
                is_direct(options) ? ", O_DIRECT" : ""),
     };
     for (size_t i = 0; i < LENGTH(parts); i++) {
-        json_array_append_new(description, json_text(parts[i]));
+        if (!contradicts(direction, json_integer_value(size)))
+            json_array_append_new(description, json_text(parts[i]));
         free(parts[i]);
     }
     json_decref(size);

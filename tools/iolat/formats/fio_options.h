@@ -13,7 +13,7 @@ json_t *fio_workload(const json_t *options);
 /* The io_type of the job's syncs. */
 const char *fio_sync_type(const json_t *options);
 
-/* Appends the parts of a heading. */
-void fio_describe(const json_t *options, json_t *description);
+/* Appends the parts of a heading for one of the job's directions, such as its reads. */
+void fio_describe(const json_t *options, const json_t *direction, json_t *description);
 
 #endif

@@ -79,12 +79,6 @@ bool fio_supersedes(const json_t *later, const json_t *earlier)
     return same_run;
 }
 
-/* A client prints its servers' total after them, as one more job. */
-static bool is_total(const json_t *job)
-{
-    return strcmp(get_text(job, "jobname"), "All clients") == 0;
-}
-
 static int64_t runtime_ms(const json_t *job)
 {
     int64_t longest_ms = 0;
@@ -92,6 +86,14 @@ static int64_t runtime_ms(const json_t *job)
         longest_ms =
             max64(longest_ms, milliseconds(json_object_get(job, directions[i]), "runtime"));
     return longest_ms;
+}
+
+/* A client prints its servers' total as one more job, and group_reporting can leave a blank one. */
+static bool is_no_job(const json_t *job)
+{
+    const char *name = get_text(job, "jobname");
+    return strcmp(name, "All clients") == 0 ||
+           (json_is_object(job) && !name[0] && !runtime_ms(job) && !get_integer(job, "error"));
 }
 
 static bool had_operations(const json_t *direction)
@@ -141,7 +143,7 @@ static bool read_direction(struct import *import, const struct place *direction,
     struct series *series = result_add_series(result, labels_of(import, job, io_type), hist);
     series->elapsed_ns =
         (is_sync ? runtime_ms(job) : milliseconds(direction->value, "runtime")) * MS;
-    fio_describe(options, series->description);
+    fio_describe(options, direction->value, series->description);
     if (!is_sync)
         import->latency = distribution.name;
     /* Before io_kbytes came, with fio 2.21, io_bytes was in KiB. */
@@ -226,7 +228,7 @@ static struct result *add_up_jobs(struct import *import)
     bool good = true;
     for (size_t i = 0; good && i < json_array_size(import->jobs.value); i++) {
         struct place job = item_of(&import->jobs, i);
-        if (is_total(job.value))
+        if (is_no_job(job.value))
             continue;
         struct result *one = result_new();
         one->started_unix_ns = starts_ms[i] * MS;
@@ -253,7 +255,7 @@ static json_t *describe_workload(const struct import *import)
     size_t index;
     json_t *job;
     json_array_foreach(import->jobs.value, index, job) {
-        if (is_total(job))
+        if (is_no_job(job))
             continue;
         json_t *options = fio_options(document, job);
         alike = alike && json_equal(options, first);
