@@ -95,8 +95,35 @@ def test_a_sum_keeps_what_is_true_of_all_and_the_worst_of_the_rest(iolat, fleet)
     assert counts(result) == {"read a": 6, "read b": 60, "write a": 600}
     assert result["environment"] == {"kernel": "6.1"}
     assert [operation["host"] for operation in result["slowest"]] == ["db3", "db2", "db1"]
-    assert (result["status"], result["warnings"]) == ("failed", [warning])
+    assert (result["status"], warning_codes(result)) == ("failed", {"odd"})
     assert result["merged"] == {"runs": 4}
+
+
+@pytest.mark.parametrize("culprit", [0, 1, 2])
+def test_a_sum_names_the_host_of_a_warning_or_a_failed_verdict(iolat, tmp_path, culprit):
+    good = {"verdict": {"outcome": "pass", "message": "Fast."}}
+    bad = {
+        "verdict": {"outcome": "fail", "message": "Slow."},
+        "warnings": [{"code": "stall", "message": "Slow."}],
+    }
+    for i in range(3):
+        found = bad if i == culprit else good
+        save(tmp_path / f"{i}.json", make_series([1]), environment={"host": f"db{i}"}, **found)
+    once = iolat.json("report", tmp_path)
+    again = iolat.json(
+        "report", tmp_path / f"{(culprit + 1) % 3}.json", "-", input=json.dumps(once)
+    )
+    message = f"First seen in a run on db{culprit}: Slow."
+    for result in [once, again]:
+        assert result["verdict"] == {"outcome": "fail", "message": message}
+        assert result["warnings"] == [{"code": "stall", "message": message}]
+
+
+def test_adding_up_the_parts_of_a_survey_warns(iolat, tmp_path):
+    parts = [make_series([1], part=part) for part in ["pread", "io_uring"]]
+    path = save(tmp_path / "a.json", *parts, environment={"host": "db1"})
+    assert warning_codes(iolat.json("report", path, "--group-by=host")) == {"mixed-parts"}
+    assert iolat.json("report", path, "--group-by=host,part")["warnings"] == []
 
 
 def test_adding_unlike_workloads_or_one_run_twice_warns(iolat, tmp_path):
@@ -197,6 +224,15 @@ def test_a_registry_gives_the_rows_of_the_proposal(iolat, tmp_path):
     lines = iolat("report", tmp_path / "registry", "--rows").stdout.splitlines()
     assert lines[2].split() == ["client", "backend", "wal", "normal", "fsync", "[8,16)", "3"]
     assert lines[-1] == f"stats_reset: {rows[0]['stats_reset']}"
+
+
+def test_rows_with_long_labels_fit_80_columns(iolat, tmp_path):
+    labels = {"backend_type": "autovacuum launcher", "object": "temp relation"}
+    made = make_series([9000] * 3, **labels, context="bulkwrite", io_type="writeback")
+    text = iolat("report", save(tmp_path / "a.json", made), "--rows").stdout
+    assert max(map(len, text.splitlines())) <= 80
+    assert all(value in text for value in made["labels"].values())
+    assert ["[8,16)", "3"] in map(str.split, text.splitlines())
 
 
 def test_a_registry_is_grouped_and_filtered_by_process(iolat, tmp_path):

@@ -102,16 +102,16 @@ TEST(runs_days_apart_keep_each_of_their_intervals)
     iolat_hist_free(all);
 }
 
-static void check_many_runs(int64_t step_ns, size_t warnings)
+static void check_many_runs(int runs, int64_t step_ns, size_t warnings)
 {
     uint64_t seed = 1;
     iolat_hist *all = hist_new(IOLAT_LAYOUT_PRECISE);
     struct result *run = draw_run(&seed, 0, 1, all);
     struct merger *merger = merger_new(&everything);
-    for (int i = 0; i < 10000; i++, run->started_unix_ns += step_ns)
+    for (int i = 0; i < runs; i++, run->started_unix_ns += step_ns)
         assert_null(merger_add(merger, run));
     struct result *sum = merger_finish(merger);
-    assert_int_equal(sum->series[0]->elapsed_ns, 10000 * SECOND);
+    assert_int_equal(sum->series[0]->elapsed_ns, runs * SECOND);
     assert_int_equal(json_array_size(sum->warnings), warnings);
     assert_intervals_add_up(sum->series[0]);
     result_free(sum);
@@ -121,8 +121,9 @@ static void check_many_runs(int64_t step_ns, size_t warnings)
 
 TEST(more_runs_than_are_remembered_still_add_their_times)
 {
-    check_many_runs(2 * SECOND, 0);
-    check_many_runs(-2 * SECOND, 1);
+    check_many_runs(20000, 2 * SECOND, 0);
+    check_many_runs(16000, -2 * SECOND, 0);
+    check_many_runs(20000, -2 * SECOND, 1);
 }
 
 TEST(intervals_with_no_date_lie_within_a_sum_that_has_one)

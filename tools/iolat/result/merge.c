@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct merger {
     const struct selection *selection;
@@ -15,6 +16,8 @@ struct merger {
     size_t timeline_room;
     json_t *labels_seen;
     json_t *recent_starts; /* a set, to notice a run that comes twice */
+    json_t *first_parts;   /* for each series of sum, the label "part" of its first, or "" */
+    bool mixed_parts;
     bool folded;
     iolat_layout coarsest;
 };
@@ -24,9 +27,12 @@ static const char too_many[] = "the total would pass 2^63";
 struct merger *merger_new(const struct selection *selection)
 {
     struct merger *merger = must(malloc(sizeof *merger));
-    *merger =
-        (struct merger){selection, result_new(), .places = must(json_object()),
-                        .labels_seen = must(json_object()), .recent_starts = must(json_object())};
+    *merger = (struct merger){selection,
+                              result_new(),
+                              .places = must(json_object()),
+                              .labels_seen = must(json_object()),
+                              .recent_starts = must(json_object()),
+                              .first_parts = must(json_array())};
     return merger;
 }
 
@@ -36,6 +42,7 @@ static size_t add_group(struct merger *merger, json_t *labels, const struct seri
     struct series *group =
         result_add_series(merger->sum, labels, hist_new(iolat_hist_layout(first->hist)));
     json_array_extend(group->description, first->description);
+    json_array_append_new(merger->first_parts, json_string(get_text(first->labels, "part")));
     if (place == merger->timeline_room) {
         merger->timeline_room = place * 2 + 8;
         merger->timelines =
@@ -175,7 +182,7 @@ static void notice_repeat(struct merger *merger, const struct result *input, con
 const char *merger_add(struct merger *merger, const struct result *input)
 {
     struct result *sum = merger->sum;
-    const char *host = get_text(json_object_get(input->sections, "environment"), "host");
+    const char *host = host_of(input);
     size_t admitted = 0;
     for (size_t i = 0; i < input->series_count; i++) {
         const struct series *series = input->series[i];
@@ -186,6 +193,9 @@ const char *merger_add(struct merger *merger, const struct result *input)
         const char *problem = add_series(merger, sum->series[place], series);
         if (problem)
             return problem;
+        merger->mixed_parts |=
+            strcmp(get_text(series->labels, "part"),
+                   json_string_value(json_array_get(merger->first_parts, place))) != 0;
         timeline_add(merger->timelines[place], series, input->started_unix_ns, merger->inputs);
         admitted++;
     }
@@ -211,6 +221,10 @@ struct result *merger_finish(struct merger *merger)
             result_warn(sum, "overlap-unchecked",
                         "Thousands of runs came out of order of time. Any that ran side by side "
                         "may count as runs in turn, which lowers the rate and nothing else.");
+    if (merger->mixed_parts)
+        result_warn(sum, "mixed-parts",
+                    "Parts that ran different workloads were added up. Name part in --group-by to "
+                    "keep them apart.");
     if (merger->folded)
         result_warn(sum, "layouts-folded",
                     "The inputs have different bucket layouts, and were folded to the coarser one. "
@@ -219,6 +233,7 @@ struct result *merger_finish(struct merger *merger)
     json_decref(merger->places);
     json_decref(merger->labels_seen);
     json_decref(merger->recent_starts);
+    json_decref(merger->first_parts);
     free(merger->timelines);
     free(merger);
     return sum;

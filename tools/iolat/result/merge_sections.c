@@ -21,7 +21,7 @@ static bool is_one_of(const char *name, const char *const *names, size_t count)
     return false;
 }
 
-static const char *host_of(const struct result *result)
+const char *host_of(const struct result *result)
 {
     return get_text(json_object_get(result->sections, "environment"), "host");
 }
@@ -81,7 +81,7 @@ char *method_differences(const struct result *a, const struct result *b)
     return text;
 }
 
-static bool has_warning(const struct result *result, const char *code)
+bool has_warning(const struct result *result, const char *code)
 {
     for (size_t i = 0; i < json_array_size(result->warnings); i++)
         if (strcmp(get_text(json_array_get(result->warnings, i), "code"), code) == 0)
@@ -89,14 +89,34 @@ static bool has_warning(const struct result *result, const char *code)
     return false;
 }
 
-static void merge_warnings(struct result *sum, const struct result *input)
+/* A copy of a warning or a verdict, which says that its figures are one run's and not the sum's. */
+static json_t *with_origin(json_t *finding, const struct result *run)
+{
+    json_t *copy = must(json_copy(finding));
+    if (host_of(run)[0] && !json_object_get(run->sections, "merged"))
+        json_take_text(
+            copy, "message",
+            format("First seen in a run on %s: %s", host_of(run), get_text(finding, "message")));
+    return copy;
+}
+
+static void add_warnings(struct result *sum, const json_t *warnings, const struct result *run)
 {
     size_t index;
     json_t *warning;
-    json_array_foreach(input->warnings, index, warning)
+    json_array_foreach(warnings, index, warning)
         if (json_array_size(sum->warnings) < MAX_WARNINGS &&
             !has_warning(sum, get_text(warning, "code")))
-            json_array_append(sum->warnings, warning);
+            json_array_append_new(sum->warnings, with_origin(warning, run));
+}
+
+static void merge_warnings(struct result *sum, const struct result *input)
+{
+    json_t *earlier = sum->warnings;
+    sum->warnings = must(json_array());
+    add_warnings(sum, earlier, sum);
+    json_decref(earlier);
+    add_warnings(sum, input->warnings, input);
 
     char *differences = has_warning(sum, "mixed-workloads") ? NULL : method_differences(sum, input);
     if (differences)
@@ -144,6 +164,12 @@ static void merge_operations(struct result *sum, const struct result *input, con
     if (json_array_size(list))
         json_object_set(sum->sections, name, list);
     json_decref(list);
+}
+
+static json_t *failed_verdict(const struct result *result)
+{
+    json_t *verdict = json_object_get(result->sections, "verdict");
+    return strcmp(get_text(verdict, "outcome"), "fail") == 0 ? with_origin(verdict, result) : NULL;
 }
 
 static void keep_shared_members(json_t *ours, const json_t *theirs)
@@ -212,6 +238,10 @@ void merge_sections(struct result *sum, const struct result *input,
     merge_warnings(sum, input);
     for (size_t i = 0; i < LENGTH(operation_lists); i++)
         merge_operations(sum, input, operation_lists[i], selection);
+    json_t *failure = failed_verdict(sum);
+    failure = failure ? failure : failed_verdict(input);
     keep_shared_sections(sum->sections, input->sections);
+    if (failure)
+        result_set(sum, "verdict", failure);
     result_set(sum, "merged", json_pack("{sI}", "runs", runs));
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum {
-    MAX_SPANS = 2048 /* past this, the earliest are added up and forgotten */
+    MAX_SPANS = 8192 /* at twice this, the earliest are added up and forgotten */
 };
 
 struct span {
