@@ -16,7 +16,8 @@ directory of repeated runs.
 
 A gated percentile is a regression if it has 10 samples beyond it on both sides,
 and rose by its threshold, by more than the sampling error, and by more than the
-spread between repeated runs.
+spread between repeated runs. It is also a regression if a run of _B_ failed or
+ended with an operation stuck, and no run of _A_ did.
 
 It warns when the two differ in workload, cache mode or method.
 

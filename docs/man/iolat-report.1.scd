@@ -53,7 +53,8 @@ A file may have up to 128 MiB, 5 million JSON values and 2048 levels of nesting.
 *--ranges* log2|pg|fine|ns
 	The rows of a histogram: doubling microseconds, the proposal's 16, each
 	doubling in four, or doubling nanoseconds. The default is *pg* for rows,
-	*fine* for HTML, and otherwise *log2*. It also sets Prometheus's bounds.
+	*ns* for a result of *iolat clock*, *fine* for HTML, and otherwise *log2*.
+	It also sets Prometheus's bounds.
 
 *--interval* _time_
 	Read the inputs and replace the output this often, until stopped. After the

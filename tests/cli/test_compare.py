@@ -126,7 +126,7 @@ def test_what_could_not_be_compared_is_not_passed_over(iolat, tmp_path):
     reads, writes = make_series([100] * 50), make_series([100] * 50, io_type="write")
     both = save(tmp_path / "a.json", reads, writes)
     failed = save(tmp_path / "b.json", reads | {"errors": 3}, status="failed")
-    codes = warning_codes(iolat.json("compare", both, failed))
+    codes = warning_codes(iolat.json("compare", both, failed, status=1))
     assert codes == {"unmatched-series", "incomplete-run", "failed-operations"}
     only_writes = save(tmp_path / "c.json", writes)
     assert "same labels" in iolat("compare", failed, only_writes, status=2).stderr
@@ -163,3 +163,28 @@ def test_a_slower_disk_and_a_slower_tail_are_flagged(iolat, slowfs, tmp_path):
     slowfs.delay("read", ms=8)
     slower = iolat.json("compare", before, measure("slower"), status=1)
     assert slower["series"][0]["metrics"]["p50"]["outcome"] == "regression"
+
+
+@pytest.mark.parametrize(
+    "trouble",
+    [
+        {"status": "failed"},
+        {"status": "interrupted", "warnings": [{"code": "unfinished", "message": "Stuck."}]},
+    ],
+)
+def test_a_disk_that_began_to_fail_or_hang_does_not_pass(iolat, tmp_path, trouble):
+    reads = make_series([100] * 2000)
+    sound = save(tmp_path / "sound.json", reads)
+    broken = save(tmp_path / "broken.json", reads, **trouble)
+    assert "a run of B" in iolat.json("compare", sound, broken, status=1)["verdict"]["message"]
+    iolat("compare", sound, save(tmp_path / "empty.json", make_series([]), **trouble), status=1)
+    iolat("compare", broken, sound)
+    iolat("compare", broken, broken)
+    iolat("compare", sound, save(tmp_path / "stopped.json", reads, status="interrupted"))
+
+
+def test_a_clock_is_shown_in_nanoseconds(iolat, tmp_path):
+    path = save(tmp_path / "a.json", make_series([20] * 50), command="clock")
+    assert "[16,32)" in iolat("compare", path, path).stdout
+    assert "[16,32)" in iolat("report", path).stdout
+    assert "[16,32)" not in iolat("report", path, "--ranges=log2").stdout

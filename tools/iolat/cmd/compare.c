@@ -2,7 +2,7 @@
 #include "cmd/commands.h"
 
 #include "cli/flush.h"
-#include "cli/output.h"
+#include "cli/ranges.h"
 #include "cli/selection.h"
 #include "formats/input.h"
 #include "util/terminal.h"
@@ -19,7 +19,8 @@ static const struct command_help help = {
     "Shows how latency changed from A to B. Each is anything that iolat report reads,\n"
     "or a directory of repeated runs, whose spread then counts as noise.\n"
     "Exits 1 if a gated percentile rose past its threshold and by more than the\n"
-    "noise, 4 if no gated percentile has 10 samples beyond it, and otherwise 0.\n",
+    "noise, or if only B failed or hung; 4 if no gated percentile has 10 samples\n"
+    "beyond it; and otherwise 0.\n",
     "  iolat compare before.json after.json\n"
     "  iolat compare main/ branch/ --threshold p50=5%,p99.9=100%\n"
     "  iolat compare before.json after.json --filter io_type=commit --json\n",
@@ -87,7 +88,8 @@ static int read_side(struct side *side)
 
 static int deliver(const struct comparison *comparison, bool json, iolat_ranges ranges)
 {
-    if (comparison->pair_count == 0 && comparison->sides[0]->runs && comparison->sides[1]->runs) {
+    if (comparison->pair_count == 0 && !comparison->breakdown && comparison->sides[0]->runs &&
+        comparison->sides[1]->runs) {
         fail(EXIT_REFUSED, "%s and %s have no series with the same labels",
              comparison->sides[0]->name, comparison->sides[1]->name);
         hint("--group-by io_type sets the other labels aside");
@@ -106,7 +108,7 @@ int cmd_compare(int argc, char **argv)
     struct option_table table = {0};
     struct text_list thresholds = {0};
     struct selection_options chosen = {0};
-    iolat_ranges ranges = IOLAT_RANGES_LOG2;
+    struct ranges_option ranges = {0};
     int format_index = 0;
     bool json = false;
     option_add(&table,
@@ -115,7 +117,7 @@ int cmd_compare(int argc, char **argv)
                                    "reach (default: p50=10%,p99=50%)",
                                    OPTION_LIST, &thresholds, .letter = 't'});
     add_selection_options(&table, &chosen);
-    add_ranges_option(&table, &ranges);
+    add_optional_ranges(&table, &ranges);
     option_add(&table, (struct cli_option){"format", "text|json", "what to print (default: text)",
                                            OPTION_CHOICE, &format_index, .letter = 'f'});
     option_add(&table, (struct cli_option){"json", NULL, "the same as --format json", OPTION_FLAG,
@@ -131,7 +133,8 @@ int cmd_compare(int argc, char **argv)
     int status = read_side(&before) || read_side(&after) ? EXIT_REFUSED : EXIT_DONE;
     if (!status) {
         struct comparison comparison = compare_sides(&before, &after);
-        status = deliver(&comparison, json || format_index, ranges);
+        status = deliver(&comparison, json || format_index,
+                         ranges_to_show(&ranges, before.sum, IOLAT_RANGES_LOG2));
         comparison_free(&comparison);
     }
     side_free(&before);

@@ -2,7 +2,7 @@
 #include "cmd/commands.h"
 
 #include "cli/flush.h"
-#include "cli/output.h"
+#include "cli/ranges.h"
 #include "cli/selection.h"
 #include "formats/hdr.h"
 #include "formats/input.h"
@@ -80,8 +80,7 @@ struct report {
     const char *output;
     int format;
     bool rows;
-    iolat_ranges ranges;
-    bool ranges_given;
+    struct ranges_option ranges;
     int64_t interval_ns;
     struct result *sum;
 };
@@ -129,14 +128,12 @@ static int add_up(struct report *report)
 
 static iolat_ranges ranges_for(const struct report *report)
 {
-    if (report->ranges_given)
-        return report->ranges;
-    if (report->rows)
-        return IOLAT_RANGES_PG;
-    /* A clock's steps all fit in the first microsecond. */
-    bool of_clock = strcmp(get_text(report->sum->sections, "command"), "clock") == 0;
-    return of_clock && formats[report->format].is_whole ? IOLAT_RANGES_NS
-                                                        : formats[report->format].ranges;
+    const struct format *format = &formats[report->format];
+    if (format->is_whole && !report->rows)
+        return ranges_to_show(&report->ranges, report->sum, format->ranges);
+    if (report->ranges.given)
+        return report->ranges.value;
+    return report->rows ? IOLAT_RANGES_PG : format->ranges;
 }
 
 static void write_report(FILE *out, const void *data)
@@ -254,8 +251,7 @@ static int parse(int argc, char **argv, struct report *report)
     option_add(&table, (struct cli_option){
                            "rows", NULL, "write the rows of pg_stat_io_histogram, as text or JSON",
                            OPTION_FLAG, .value = &report->rows});
-    add_ranges_option(&table, &report->ranges);
-    table.options[table.count - 1].given = &report->ranges_given;
+    add_optional_ranges(&table, &report->ranges);
     option_add(&table, (struct cli_option){"interval", "TIME",
                                            "read the inputs and replace the output again this "
                                            "often, until stopped",

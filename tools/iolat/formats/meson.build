@@ -1,4 +1,5 @@
 command_sources += files(
+  '../cli/ranges.c',
   '../cli/selection.c',
   '../cmd/compare.c',
   '../cmd/report.c',

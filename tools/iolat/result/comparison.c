@@ -229,6 +229,14 @@ static void warn_about_side(struct comparison *comparison, size_t side)
     }
 }
 
+/* Operations that failed or hung are in no histogram, so the percentiles can look healthy. */
+static const char *breakdown_of(const struct result *sum)
+{
+    if (sum->status == RESULT_FAILED)
+        return "was ended by an error";
+    return has_warning(sum, "unfinished") ? "ended with an operation stuck" : NULL;
+}
+
 struct comparison compare_sides(const struct side *before, const struct side *after)
 {
     struct comparison comparison = {
@@ -244,6 +252,9 @@ struct comparison compare_sides(const struct side *before, const struct side *af
     pair_up(&comparison);
     warn_about_side(&comparison, 0);
     warn_about_side(&comparison, 1);
+    comparison.breakdown = breakdown_of(before->sum) ? NULL : breakdown_of(after->sum);
+    if (comparison.breakdown)
+        comparison.outcome = OUTCOME_REGRESSION;
     return comparison;
 }
 

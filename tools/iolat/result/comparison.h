@@ -67,8 +67,9 @@ struct comparison {
     const struct side *sides[2];
     struct pair *pairs;
     size_t pair_count;
-    struct result *notes; /* for its warnings */
-    enum outcome outcome; /* the weightiest of any metric */
+    struct result *notes;  /* for its warnings */
+    const char *breakdown; /* NULL, or how a run of B broke down where none of A did */
+    enum outcome outcome;  /* the weightiest of any metric; a breakdown is a regression */
 };
 
 /* The sides must be finished, and outlive the comparison. */

@@ -169,7 +169,10 @@ static json_t *verdict_json(const struct comparison *comparison)
     const char *plural = count == 1 ? "" : "s";
     const char *outcome = "pass";
     char *message;
-    if (comparison->outcome == OUTCOME_REGRESSION) {
+    if (comparison->breakdown) {
+        outcome = "fail";
+        message = format("Regression: a run of B %s.", comparison->breakdown);
+    } else if (comparison->outcome == OUTCOME_REGRESSION) {
         outcome = "fail";
         message = format("Regression: %zu gated percentile%s rose past the threshold, by more than "
                          "the noise.",
