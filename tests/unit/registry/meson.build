@@ -1,5 +1,6 @@
 sanitized = get_option('b_sanitize') != 'none'
-tap = {'protocol': 'tap', 'env': {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}, 'suite': 'library', 'timeout': 300}
+# Not TAP: cmocka 1.1 reports a skip there as "not ok", which Meson takes for a failure.
+settings = {'suite': 'library', 'timeout': 300}
 
 foreach name : ['counts', 'files', 'processes', 'threads']
   test(
@@ -11,12 +12,17 @@ foreach name : ['counts', 'files', 'processes', 'threads']
       include_directories: test_headers,
       dependencies: [iolat_static_dep, cmocka],
     ),
-    kwargs: tap,
+    kwargs: settings,
   )
 endforeach
 
 tsan = '-fsanitize=thread'
-if not sanitized and not meson.is_cross_build() and cc.links('int main(void) { return 0; }', args: tsan)
+has_tsan = false
+if not sanitized and not meson.is_cross_build()
+  probe = cc.run('int main(void) { return 0; }', args: tsan, name: 'ThreadSanitizer')
+  has_tsan = probe.compiled() and probe.returncode() == 0
+endif
+if has_tsan
   test(
     'registry_threads_tsan',
     executable(
@@ -27,7 +33,7 @@ if not sanitized and not meson.is_cross_build() and cc.links('int main(void) { r
       include_directories: [test_headers, public_headers],
       dependencies: [threads, cmocka],
     ),
-    kwargs: tap,
+    kwargs: settings,
   )
 endif
 
