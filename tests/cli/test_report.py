@@ -249,7 +249,9 @@ def test_a_registry_is_grouped_and_filtered_by_process(iolat, tmp_path):
         assert len(by_pid["unfinished"]) == 1
         alone = iolat.json("report", path, f"--filter=pid={one.pid}")
         assert (series(alone)["count"], alone["unfinished"]) == (3, [])
-        assert series(iolat.json("report", path, "--group-by=process"))["count"] == 7
+        by_name = series(iolat.json("report", path, "--group-by=process"))
+        named = iolat.json("report", path, f"--filter=process={by_name['labels']['process']}")
+        assert by_name["count"] == series(named)["count"] == 7
 
 
 def test_a_registry_is_never_replaced(iolat, fleet, tmp_path):

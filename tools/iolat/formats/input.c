@@ -30,6 +30,17 @@ static int hand_over(const char *name, struct result *result, const struct consu
     return problem ? fail(EXIT_REFUSED, "cannot add %s: %s", name, problem) : EXIT_DONE;
 }
 
+/* A filter on a program's name means all its processes together, unless pid is named too. */
+static int hand_over_registry(const char *name, struct result *result,
+                              const struct consumer *consumer)
+{
+    const struct selection *selection = consumer->selection;
+    if (result && selects_processes(selection) && !selection_mentions(selection, "pid"))
+        for (size_t i = 0; i < result->series_count; i++)
+            json_object_del(result->series[i]->labels, "pid");
+    return hand_over(name, result, consumer);
+}
+
 static int read_document(const char *name, json_t *document, const struct consumer *consumer)
 {
     struct place root = {.value = document, .name = name};
@@ -66,7 +77,7 @@ int read_input_bytes(const char *name, const char *bytes, size_t size,
                      const struct consumer *consumer)
 {
     if (is_registry(bytes, size))
-        return hand_over(
+        return hand_over_registry(
             name, load_registry_bytes(name, bytes, size, selects_processes(consumer->selection)),
             consumer);
     struct documents documents;
@@ -126,8 +137,8 @@ static int read_open_file(const char *path, int fd, const struct consumer *consu
         return cannot_read(name,
                            S_ISBLK(info.st_mode) ? "it is a block device" : "it is a terminal");
     if (path && S_ISREG(info.st_mode) && is_registry_file(path))
-        return hand_over(name, load_registry(path, selects_processes(consumer->selection)),
-                         consumer);
+        return hand_over_registry(name, load_registry(path, selects_processes(consumer->selection)),
+                                  consumer);
     return read_stream(name, fd, S_ISREG(info.st_mode) ? info.st_size : 0, consumer);
 }
 
