@@ -87,6 +87,12 @@ def test_elapsed_time_is_the_time_when_any_run_ran(iolat, tmp_path, starts_s, el
     assert series(iolat.json("report", tmp_path))["elapsed_ns"] == elapsed_s * SECOND
 
 
+def test_series_of_a_run_with_no_start_time_ran_side_by_side(iolat, tmp_path):
+    for name in ["a.json", "b.json"]:
+        save(tmp_path / name, make_series([5], disk="1"), make_series([5], disk="2"))
+    assert series(iolat.json("report", tmp_path, "--group-by=io_type"))["elapsed_ns"] == 2 * SECOND
+
+
 def test_a_sum_keeps_what_is_true_of_all_and_the_worst_of_the_rest(iolat, fleet):
     warning = {"code": "odd", "message": "Odd."}
     environment = {"host": "db4", "kernel": "6.1"}

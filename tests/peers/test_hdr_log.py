@@ -42,6 +42,13 @@ def test_the_log_is_what_hdrhistogram_would_have_recorded(exported):
     assert theirs.equals(recorded)
 
 
+def test_a_later_part_starts_when_it_ran(exported):
+    late = make_series([5], intervals=1)
+    late["intervals"][0]["start_ns"] = 3 * SECOND
+    _, [theirs] = exported(late)
+    assert theirs.get_start_time_stamp() == EPOCH_NS / 1e6 + 3000
+
+
 def test_empty_series_and_extreme_values_decode(exported):
     many = make_series([0]) | {"count": 2**60, "buckets": [[0, 1, 2**60]]}
     _, histograms = exported(make_series([], a="1"), make_series([2**63 - 1], a="2"), many)

@@ -131,7 +131,8 @@ static void write_line(FILE *out, const struct series *series)
         write_tag_text(out, json_string_value(value));
     }
     /* By custom, the maximum column is in millionths of the unit: milliseconds. */
-    fprintf(out, "%s0.000,%.3f,%.6f,", json_object_size(series->labels) ? "," : "",
+    fprintf(out, "%s%.3f,%.3f,%.6f,", json_object_size(series->labels) ? "," : "",
+            series->interval_count ? (double)series->intervals[0].start_ns / 1e9 : 0,
             (double)series->elapsed_ns / 1e9,
             (double)iolat_hist_summary(series->hist).max_ns / 1e6);
     write_compressed(out, series->hist);

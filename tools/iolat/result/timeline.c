@@ -8,7 +8,6 @@ enum {
 };
 
 struct span {
-    size_t frame; /* 0 for the wall clock; an input with no start time has a frame of its own */
     int64_t start_ns;
     int64_t end_ns;
     int64_t counted_ns; /* less than its length if it has gaps */
@@ -33,8 +32,10 @@ struct timeline {
     size_t span_count;
     size_t span_room;
     int64_t settled_ns;       /* of the spans that were forgotten */
-    int64_t settled_until_ns; /* when the last of them on the wall clock ended */
+    int64_t settled_until_ns; /* when the last of them ended */
     bool unsure;              /* a span came later that could overlap with them */
+    struct span undated; /* of the last input with no start time, which overlaps with no other */
+    size_t undated_input;
     struct cells cells;
     size_t parts;           /* with intervals; those of a lone part are kept as they are */
     int64_t cell_origin_ns; /* the first such part's start time */
@@ -58,8 +59,6 @@ static int by_start(const void *left, const void *right)
 {
     const struct span *a = left;
     const struct span *b = right;
-    if (a->frame != b->frame)
-        return a->frame < b->frame ? -1 : 1;
     return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
 }
 
@@ -69,8 +68,7 @@ static void join_overlapping(struct timeline *timeline)
     size_t kept = 0;
     qsort(spans, timeline->span_count, sizeof *spans, by_start);
     for (size_t i = 0; i < timeline->span_count; i++) {
-        if (kept && spans[kept - 1].frame == spans[i].frame &&
-            spans[i].start_ns < spans[kept - 1].end_ns)
+        if (kept && spans[i].start_ns < spans[kept - 1].end_ns)
             join(&spans[kept - 1], spans[i]);
         else
             spans[kept++] = spans[i];
@@ -83,8 +81,7 @@ static void settle(struct timeline *timeline, size_t count)
     for (size_t i = 0; i < count; i++) {
         const struct span *span = &timeline->spans[i];
         timeline->settled_ns = add_capped(timeline->settled_ns, span->counted_ns);
-        if (span->frame == 0)
-            timeline->settled_until_ns = max64(timeline->settled_until_ns, span->end_ns);
+        timeline->settled_until_ns = max64(timeline->settled_until_ns, span->end_ns);
     }
     timeline->span_count -= count;
     memmove(timeline->spans, timeline->spans + count, timeline->span_count * sizeof(struct span));
@@ -101,8 +98,19 @@ static void add_span(struct timeline *timeline, struct span span)
             timeline->spans = must(reallocarray(timeline->spans, timeline->span_room, sizeof span));
         }
     }
-    timeline->unsure |= span.frame == 0 && span.start_ns < timeline->settled_until_ns;
+    timeline->unsure |= span.start_ns < timeline->settled_until_ns;
     timeline->spans[timeline->span_count++] = span;
+}
+
+static void add_undated_span(struct timeline *timeline, struct span span, size_t input)
+{
+    if (timeline->undated.counted_ns && timeline->undated_input == input) {
+        join(&timeline->undated, span);
+        return;
+    }
+    timeline->settled_ns = add_capped(timeline->settled_ns, timeline->undated.counted_ns);
+    timeline->undated = span;
+    timeline->undated_input = input;
 }
 
 struct timeline *timeline_new(void)
@@ -119,7 +127,7 @@ static struct cell cell_of(const struct interval *interval, int64_t origin_ns)
     int64_t start_ns = add_capped(origin_ns, interval->start_ns);
     int64_t end_ns = add_capped(start_ns, interval->elapsed_ns);
     return (struct cell){start_ns + (end_ns - start_ns) / 2,
-                         {0, start_ns, end_ns, interval->elapsed_ns},
+                         {start_ns, end_ns, interval->elapsed_ns},
                          interval->errors,
                          interval->hist};
 }
@@ -220,7 +228,7 @@ void timeline_add(struct timeline *timeline, const struct series *series, int64_
                   size_t input)
 {
     /* Only its intervals say when a series began: a result can hold parts that ran in turn. */
-    struct span span = {started_unix_ns ? 0 : input + 1, started_unix_ns, 0, series->elapsed_ns};
+    struct span span = {started_unix_ns, 0, series->elapsed_ns};
     if (series->interval_count) {
         const struct interval *last = &series->intervals[series->interval_count - 1];
         span.start_ns = cell_of(series->intervals, started_unix_ns).span.start_ns;
@@ -228,7 +236,10 @@ void timeline_add(struct timeline *timeline, const struct series *series, int64_
         add_intervals(timeline, series, started_unix_ns);
     }
     span.end_ns = max64(span.end_ns, add_capped(span.start_ns, series->elapsed_ns));
-    add_span(timeline, span);
+    if (started_unix_ns)
+        add_span(timeline, span);
+    else
+        add_undated_span(timeline, span, input);
 }
 
 bool timeline_finish(struct timeline *timeline, struct series *merged, int64_t started_unix_ns)
@@ -236,7 +247,7 @@ bool timeline_finish(struct timeline *timeline, struct series *merged, int64_t s
     join_overlapping(timeline);
     settle(timeline, timeline->span_count);
     bool sure = !timeline->unsure;
-    merged->elapsed_ns = timeline->settled_ns;
+    merged->elapsed_ns = add_capped(timeline->settled_ns, timeline->undated.counted_ns);
 
     int64_t origin_ns = timeline->cell_origin_ns ? started_unix_ns : 0;
     for (size_t i = 0; i < timeline->cells.count; i++) {
