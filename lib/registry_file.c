@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -48,11 +49,21 @@ static iolat_registry *own_mapping(iolat_registry *registry, void *memory, size_
     return registry;
 }
 
+/* A lock belongs to the open file, so a mapping keeps it after the descriptor is closed. */
+static bool is_locked_out(int fd, int kind)
+{
+    return flock(fd, kind | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
 static iolat_registry *map_existing(int fd, iolat_access access)
 {
     struct stat file;
+    if (access == IOLAT_WRITE_FOREVER && is_locked_out(fd, LOCK_SH))
+        return iolat_private_refuse(EBUSY);
     if (fstat(fd, &file) != 0)
         return NULL;
+    if (access == IOLAT_WRITE_FOREVER && file.st_uid != 0 && geteuid() == 0)
+        return iolat_private_refuse(EPERM);
     if (!S_ISREG(file.st_mode) || file.st_size == 0)
         return iolat_private_refuse(EMEDIUMTYPE);
     size_t size = (size_t)file.st_size;
@@ -83,10 +94,15 @@ static iolat_registry *close_file(iolat_registry *registry, int fd)
     return registry;
 }
 
-iolat_registry *iolat_registry_open(const char *path, iolat_access access)
+static int open_file(const char *path, iolat_access access)
 {
     int flags = (access >= IOLAT_WRITE ? O_RDWR : O_RDONLY) | O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
-    int fd = open(path, flags);
+    return open(path, flags);
+}
+
+iolat_registry *iolat_registry_open(const char *path, iolat_access access)
+{
+    int fd = open_file(path, access);
     return fd < 0 ? NULL : close_file(map_existing(fd, access), fd);
 }
 
@@ -100,12 +116,18 @@ static int check_replaceable(const char *path)
         return EEXIST;
     if (file.st_size == 0)
         return 0;
-    iolat_registry *old = iolat_registry_open(path, IOLAT_READ);
+    int fd = open_file(path, IOLAT_READ);
+    if (fd < 0)
+        return errno;
+    /* A recorded program that is idle so far has the lock, but no slot. */
+    bool held = is_locked_out(fd, LOCK_EX);
+    flock(fd, LOCK_UN);
+    iolat_registry *old = close_file(map_existing(fd, IOLAT_READ), fd);
     if (!old && (errno == ENODATA || errno == EBADMSG))
         return 0;
     if (!old)
         return errno == EMEDIUMTYPE ? EEXIST : errno;
-    int error = 0;
+    int error = held ? EBUSY : 0;
     for (uint32_t i = 0; i < slots_used(old); i++)
         if (iolat_private_slot_running(old, &slots_of(old)[i]))
             error = EBUSY;

@@ -21,8 +21,9 @@ says how to watch them with *iolat-top*(1).
 It cannot see static or setuid programs, raw system calls, the inner calls of
 stdio, *mmap*(2), *copy_file_range*(2), *sendfile*(2) or io_uring.
 
-When a command run by root becomes another user, the registry becomes that
-user's.
+If root's _command_ begins with *runuser*(1), *su*(1) or *setpriv*(1), the
+registry becomes that user's. If it changes user later, the registry stays
+root's, and programs started as that user are not recorded; a warning says so.
 
 # OPTIONS
 

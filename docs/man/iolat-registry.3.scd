@@ -35,7 +35,9 @@ registry.h, record.h and snapshot.h give each function's full contract.
 
 *iolat_registry_open*(_path_, _access_)
 	Opens a file, with *IOLAT_READ*, *IOLAT_WRITE*, or *IOLAT_WRITE_FOREVER* for
-	a process that never closes it and need not trust its other writers.
+	a process that never closes it and need not trust its other writers. That
+	keeps a shared *flock*(2) on the file, and root gets *EPERM* for another
+	user's.
 
 *iolat_registry_init*(_memory_, _size_), *iolat_registry_attach*(_memory_, _size_, _access_)
 	Make one in the caller's memory, and attach to that at any address.

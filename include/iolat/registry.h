@@ -38,7 +38,9 @@ typedef enum iolat_access {
     IOLAT_WRITE,
     /*
      * For a process that writes until it ends, and never closes the registry. Nothing that others
-     * put in the registry can then make it write outside of it.
+     * put in the registry can then make it write outside of it. It has a shared flock on the file,
+     * which is then not replaced. Root is refused another user's file (EPERM), since truncating
+     * that would kill the process.
      */
     IOLAT_WRITE_FOREVER,
 } iolat_access;

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 from live import count, program, registry_of, report, traced_calls
@@ -159,11 +160,63 @@ def test_a_setuid_program_is_named_as_such(record, tmp_path):
     assert "it is setuid" in record(setuid)[0]["warnings"][0]["message"]
 
 
-def test_a_command_that_changes_user_is_still_recorded(iolat):
+NINE_READS = "dd if=/etc/passwd of=/dev/null bs=1 count=9 status=none"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["runuser", "-u", "nobody", "--", "sh"],
+        ["nice", "su", "-s", "/bin/sh", "nobody"],
+        ["setpriv", "--reuid=nobody", "sh"],
+        ["runuser", "-u", "root", "--", "sh"],
+    ],
+    ids=" ".join,
+)
+def test_a_command_that_root_starts_as_another_user_is_recorded(record, command):
     need_root()
-    dd = ["dd", "if=/etc/passwd", "of=/dev/null", "bs=1", "count=9", "status=none"]
-    done = iolat("record", "--json", "-gprocess", need("runuser"), "-u", "nobody", "--", *dd)
-    assert count(json.loads(done.stderr), process="dd") == 9
+    result, _ = record(*command, "-c", NINE_READS, options=["-gprocess"])
+    assert count(result, process="dd") == 9
+    assert not result["warnings"]
+
+
+@pytest.mark.parametrize(
+    "switch",
+    [
+        ["runuser", "-u", "nobody", "true"],
+        [sys.executable, "-c", "import os; os.setuid(65534)"],
+    ],
+    ids=["runuser", "setuid"],
+)
+def test_a_registry_that_root_records_into_stays_roots(record, switch):
+    need_root()
+    script = f'"$@"; {NINE_READS}; stat -c %u:%a "$IOLAT_REGISTRY"'
+    result, owner = record("sh", "-c", script, "sh", *switch, options=["-gprocess"])
+    assert owner == "0:600\n"
+    assert count(result, process="dd") == 9
+
+
+def test_a_user_who_could_not_record_is_named(record):
+    need_root()
+    result, _ = record("sh", "-c", f"runuser -u nobody -- {NINE_READS}; :")
+    assert not result["series"]
+    assert warning_codes(result) == {"user-not-recorded"}
+    assert "user 65534" in result["warnings"][0]["message"]
+
+
+def test_root_never_maps_a_registry_that_another_user_could_truncate(record):
+    need_root()
+    script = 'chown nobody "$IOLAT_REGISTRY"; grep -c "$IOLAT_REGISTRY" /proc/self/maps'
+    assert record("sh", "-c", script, status=1)[1] == "0\n"
+
+
+def test_a_registry_is_not_replaced_under_a_program_that_is_idle_so_far(iolat, tmp_path):
+    named = ["record", "--registry", tmp_path / "registry"]
+    with iolat.start(*named, "sh", "-c", "echo; read line", stdin=subprocess.PIPE) as idle:
+        idle.stdout.readline()
+        iolat(*named, "true", status=2)
+        idle.communicate()
+    iolat(*named, "true")
 
 
 def test_a_daemon_keeps_recording_and_its_registry_goes_when_it_does(iolat, file, tmp_path):

@@ -58,18 +58,33 @@ def test_closed_standard_streams_stay_closed(iolat):
     )
 
 
+@pytest.mark.parametrize("streams", [">&- 2>&-", "<&- 2>&-", "2>&-", "2>/dev/full"])
+@pytest.mark.parametrize(("command", "status"), [("true", 0), ("no-such-program", 127)])
+def test_an_unwritable_standard_error_keeps_the_status(iolat, tmp_path, streams, command, status):
+    saved = tmp_path / "saved.json"
+    iolat("record", "-o", saved, command, wrap=["sh", "-c", f'"$@" {streams}', "sh"], status=status)
+    assert status or json.loads(saved.read_text())["program"]["status"] == 0
+
+
+def test_a_result_that_could_not_be_saved_is_an_error(iolat, tmp_path):
+    (tmp_path / "folder").mkdir()
+    iolat("record", "-o", tmp_path / "folder/saved.json", "rmdir", tmp_path / "folder", status=3)
+
+
 COUNT_SIGNALS = """
 import signal
 signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
 print(flush=True)
-signal.sigwait([signal.SIGTERM])
+assert signal.sigtimedwait([signal.SIGTERM], 20)
 print("twice" if signal.sigtimedwait([signal.SIGTERM], 0.3) else "once")
 """
 
 
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
-def test_a_signal_to_it_or_its_group_reaches_the_command_once(iolat, send):
-    with iolat.start("record", sys.executable, "-c", COUNT_SIGNALS, start_new_session=True) as run:
+@pytest.mark.parametrize("first", ["", "import os; os.setpgid(0, 0)"], ids=["ours", "own-group"])
+def test_a_signal_to_it_or_its_group_reaches_the_command_once(iolat, send, first):
+    command = [sys.executable, "-c", first + COUNT_SIGNALS]
+    with iolat.start("record", *command, start_new_session=True) as run:
         run.stdout.readline()
         send(run.pid, signal.SIGTERM)
         assert run.communicate(timeout=30)[0] == "once\n"
@@ -147,6 +162,7 @@ def test_it_works_from_a_prefix_with_a_space_and_removes_its_files(tmp_path):
     done = moved("record", "--json", "sh", "-c", script)
     assert count(json.loads(done.stderr)) == 1
     assert [os.path.exists(path) for path in done.stdout.split()] == [False, False]
+    assert os.geteuid() != 0 or not os.stat(os.path.dirname(done.stdout.split()[0])).st_mode & 0o002
 
 
 @pytest.mark.parametrize("send", [os.kill, os.killpg])

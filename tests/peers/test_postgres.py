@@ -42,6 +42,8 @@ def recorded(iolat):
     [
         ("client backend", "relation", "read"),
         ("client backend", "relation", "write"),
+        ("client backend", "relation", "extend"),
+        ("client backend", "temp relation", "extend"),
         ("client backend", "temp relation", "read"),
         ("client backend", "temp relation", "write"),
         ("client backend", "temp file", "write"),
@@ -101,3 +103,15 @@ def test_a_backends_reads_are_the_blocks_that_it_says_it_read(iolat, recorded):
     first, blocks = recorded.sql(script).splitlines()
     # The rest are the catalogs that a new session needs.
     assert 3000 < int(blocks) <= bytes_read(first.split("|")[0]) / 8192 < int(blocks) + 200
+
+
+def test_extends_are_the_pages_that_a_table_grew_by(iolat, recorded):
+    recorded.sql("CREATE TABLE grown (x int)")
+    script = """
+        INSERT INTO grown SELECT generate_series(1, 10000);
+        SELECT pg_backend_pid(), sum(pg_relation_size('grown', fork))
+        FROM unnest(ARRAY['main', 'fsm', 'vm']) fork;
+    """
+    pid, size = recorded.sql(script).split("|")
+    extends = report(iolat, recorded.registry, f"--filter=pid={pid}", "--filter=io_type=extend")
+    assert sum(s["bytes"] for s in extends["series"]) == int(size) > 0

@@ -13,6 +13,8 @@ typedef off_t plain_offset;
 
 IOLAT_PRIVATE bool find_series(int fd, enum io_type io_type, int *series)
 {
+    if (io_type == IO_WRITE && wait_event && **wait_event == extend_event)
+        io_type = IO_EXTEND;
     if (IOLAT_LIKELY((unsigned)fd < KNOWN_DESCRIPTORS)) {
         unsigned kind = IOLAT_LOAD(known_kinds[fd]);
         uint16_t *known = &known_series[*backend_type % BACKEND_TYPES][kind][io_type];

@@ -9,20 +9,34 @@
 
 static const unsigned no_backend_type;
 const unsigned *backend_type = &no_backend_type;
+uint32_t *const *wait_event;
+uint32_t extend_event;
 static const char *(*describe_backend)(unsigned type);
 static const bool *has_postmaster;
+
+/* The numbers of wait events change with the version. Their class, PG_WAIT_IO, does not. */
+static void find_extend_event(void)
+{
+    const uint32_t io_class = 0x0a000000;
+    const char *(*name_of)(uint32_t) = dlsym(RTLD_DEFAULT, "pgstat_get_wait_event");
+    for (uint32_t event = io_class; name_of && !extend_event && event < io_class + 256; event++)
+        if (strcmp(name_of(event), "DataFileExtend") == 0)
+            extend_event = event;
+    if (extend_event)
+        wait_event = dlsym(RTLD_DEFAULT, "my_wait_event_info"); /* from version 14 */
+}
 
 void detect_postgres(void)
 {
     const unsigned *type = dlsym(RTLD_DEFAULT, "MyBackendType");
     has_postmaster = type ? dlsym(RTLD_DEFAULT, "IsPostmasterEnvironment") : NULL;
     void *describe = has_postmaster ? dlsym(RTLD_DEFAULT, "GetBackendTypeDesc") : NULL;
-    if (!describe) {
-        dlerror(); /* The program must not find our failure there. */
-        return;
+    if (describe) {
+        describe_backend = (const char *(*)(unsigned))describe;
+        backend_type = type;
+        find_extend_event();
     }
-    describe_backend = (const char *(*)(unsigned))describe;
-    backend_type = type;
+    dlerror(); /* The program must not find a failure of ours there. */
 }
 
 static bool starts_with(const char *text, const char *prefix)
@@ -68,15 +82,12 @@ static enum kind kind_of_path(char *path)
     return after_number(name) ? KIND_RELATION : KIND_FILE;
 }
 
-/* Not inlined, so that only PostgreSQL pays for the stack. snprintf is not safe in a handler. */
+/* Not inlined, so that only PostgreSQL pays for the stack. */
 __attribute__((noinline)) static enum kind kind_in_postgres(int fd)
 {
     char link[32] = "/proc/self/fd/";
-    char *end = link + strlen(link);
-    for (int rest = fd; rest >= 10; rest /= 10)
-        end++;
-    for (int rest = fd; *end != '/'; rest /= 10)
-        *end-- = DIGITS[rest % 10];
+    char digits[DECIMAL_SIZE];
+    stpcpy(link + strlen(link), decimal(digits, (unsigned)fd));
 
     char path[PATH_MAX];
     ssize_t length = readlink(link, path, sizeof path - 1);

@@ -1,5 +1,6 @@
 /* Starting up, and finding an operation's series. */
 #include "shim.h"
+#include "contract.h"
 #include "wrap.h"
 
 #include <dlfcn.h>
@@ -20,16 +21,28 @@ void *find_next(const char *name)
     return next;
 }
 
+const char *decimal(char digits[DECIMAL_SIZE], unsigned number)
+{
+    char *first = digits + DECIMAL_SIZE - 1;
+    *first = '\0';
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    return first;
+}
+
 bool start_recording(void)
 {
     static bool tried;
     if (IOLAT_LOAD(tried) || __atomic_exchange_n(&tried, true, __ATOMIC_RELAXED))
         return __atomic_load_n(&registry, __ATOMIC_ACQUIRE) != NULL;
-    const char *path = secure_getenv("IOLAT_REGISTRY");
+    const char *path = secure_getenv(REGISTRY_VARIABLE);
     if (!path || strlen(path) >= sizeof registry_path || libc_is_foreign())
         return false;
     stpcpy(registry_path, path);
     watch_forks();
+    if (is_about_to_switch_user())
+        return false;
     detect_postgres();
     __atomic_store_n(&registry, iolat_registry_open(path, IOLAT_WRITE_FOREVER), __ATOMIC_RELEASE);
     return registry != NULL;
@@ -45,8 +58,8 @@ __attribute__((constructor)) static void start_early(void)
 
 static int series_of(enum kind kind, enum io_type io_type)
 {
-    static const char *const names[IO_TYPES] = {IOLAT_IO_READ, IOLAT_IO_WRITE, IOLAT_IO_FSYNC,
-                                                IOLAT_IO_WRITEBACK};
+    static const char *const names[IO_TYPES] = {IOLAT_IO_READ, IOLAT_IO_WRITE, IOLAT_IO_EXTEND,
+                                                IOLAT_IO_FSYNC, IOLAT_IO_WRITEBACK};
     uint16_t *known = &known_series[*backend_type % BACKEND_TYPES][kind][io_type];
     if (IOLAT_LOAD(*known))
         return IOLAT_LOAD(*known) - 1;

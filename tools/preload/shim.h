@@ -14,6 +14,7 @@
 enum io_type {
     IO_READ,
     IO_WRITE,
+    IO_EXTEND,
     IO_FSYNC,
     IO_WRITEBACK,
     IO_TYPES
@@ -35,6 +36,7 @@ enum kind {
 enum {
     KNOWN_DESCRIPTORS = 1 << 20, /* the kernel's default ceiling; higher ones are just slower */
     BACKEND_TYPES = 32,
+    DECIMAL_SIZE = sizeof "4294967295",
 };
 
 /* shim.c */
@@ -44,6 +46,9 @@ extern char registry_path[];
 
 /* Each series' number plus one, or 0 until it has been looked up. */
 extern uint16_t known_series[BACKEND_TYPES][KINDS][IO_TYPES];
+
+/* A number as text, somewhere in digits. snprintf is not safe in a signal handler. */
+const char *decimal(char digits[DECIMAL_SIZE], unsigned number);
 
 /* Opens the registry, unless that has been tried. False if there is none. */
 bool start_recording(void);
@@ -75,6 +80,10 @@ void forget(int fd);
 /* PostgreSQL's MyBackendType, or a constant 0 in any other program. */
 extern const unsigned *backend_type;
 
+/* Its my_wait_event_info, or NULL; and the event that it reports while it extends a relation. */
+extern uint32_t *const *wait_event;
+extern uint32_t extend_event;
+
 void detect_postgres(void);
 
 /* The kind of a regular file or block device. */
@@ -82,6 +91,11 @@ enum kind kind_of_file(int fd);
 
 /* Adds a series, with PostgreSQL's labels if this is PostgreSQL. */
 int add_series(enum kind kind, const char *io_type);
+
+/* users.c */
+
+/* Whether this is root's su or the like, which leaves the registry free for the user to come. */
+bool is_about_to_switch_user(void);
 
 #pragma GCC visibility pop
 

@@ -6,6 +6,8 @@
 #include "live/load.h"
 #include "live/preload.h"
 #include "result/environment.h"
+#include "result/json_write.h"
+#include "util/file.h"
 #include "util/terminal.h"
 #include "util/units.h"
 
@@ -106,6 +108,20 @@ static json_t *words_json(char **words)
     return array;
 }
 
+static void write_result(FILE *out, const void *result)
+{
+    result_write_json(out, result);
+}
+
+/* Only a failure to save counts: a standard error that nobody reads is the command's business. */
+static int deliver(struct output output, const struct result *result)
+{
+    int status = output.path ? save_file(output.path, write_result, result) : EXIT_DONE;
+    output.path = NULL;
+    output_deliver(&output, result, stderr, EXIT_DONE);
+    return status;
+}
+
 static int report(const struct recording *recording, char **command, struct ending ending)
 {
     bool by_process = selects_processes(&recording->selection);
@@ -120,11 +136,12 @@ static int report(const struct recording *recording, char **command, struct endi
     json_object_del(section, "timing");
     if (ending.left_running)
         json_object_set_new(section, "still_recording", json_text(recording->path));
-    if (!whole->series_count && !snapshot->lost && (!ending.left_running || !snapshot->opens))
+    if (!whole->series_count && !json_array_size(whole->warnings) &&
+        (!ending.left_running || !snapshot->opens))
         explain_silence(whole, snapshot, command[0]);
 
     struct result *selected = result_select(whole, &recording->selection);
-    int status = output_deliver(&recording->output, selected ? selected : whole, stderr, EXIT_DONE);
+    int status = deliver(recording->output, selected ? selected : whole);
     result_free(selected);
     result_free(whole);
     iolat_snapshot_free(snapshot);
@@ -134,7 +151,7 @@ static int report(const struct recording *recording, char **command, struct endi
 static int run(struct recording *recording, char **command)
 {
     struct launch launch = {command, before_exec, clean_up, .context = recording};
-    launch_hold_signals(&launch);
+    launch_prepare(&launch);
     int status = output_check(&recording->output, recording->named_path);
     status = status ? status : shim_prepare(&recording->shim);
     status = status ? status : create_registry(recording);

@@ -30,8 +30,19 @@ static sigset_t passed_signals(void)
     return set;
 }
 
-void launch_hold_signals(struct launch *launch)
+/* Or our own pipes and files would take their numbers, and get our messages. */
+static void stand_in_for_closed_streams(void)
 {
+    int fd;
+    do
+        fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    close(fd);
+}
+
+void launch_prepare(struct launch *launch)
+{
+    stand_in_for_closed_streams();
     sigset_t held = passed_signals();
     sigaddset(&held, SIGNAL_REQUEST);
     sigaddset(&held, SIGPIPE);
@@ -78,7 +89,10 @@ static _Noreturn void be_command(const struct launch *launch, sighandler_t on_ch
     _exit(write(failed, "", 1) == 1 ? status : EXIT_ERROR);
 }
 
-/* A signal to the whole process group, such as Ctrl-C, reached the keeper, and the command too. */
+/*
+ * A signal to the whole process group, such as Ctrl-C, reached the keeper too. It reached the
+ * command unless that has made a group of its own, as timeout does.
+ */
 static void pass_on(int request, pid_t command)
 {
     sigset_t one;
@@ -87,6 +101,8 @@ static void pass_on(int request, pid_t command)
     sigaddset(&one, request % 256);
     if (sigtimedwait(&one, &own, &(struct timespec){0}) < 0 || own.si_pid != request / 256)
         kill(command, request % 256);
+    else if (getpgid(command) == command)
+        killpg(command, request % 256);
 }
 
 /* Reaps whatever has ended. Returns whether any child is left. */

@@ -28,8 +28,8 @@ struct ending {
     bool left_running; /* it has descendants that are still alive */
 };
 
-/* Holds back the signals that are to be passed on. Call it before making anything to clean up. */
-void launch_hold_signals(struct launch *launch);
+/* Holds back the signals that are to be passed on. Call it before opening or making anything. */
+void launch_prepare(struct launch *launch);
 
 /* Returns when the command has ended and, unless it left something running, all is cleaned up. */
 struct ending launch_run(const struct launch *launch);

@@ -1,5 +1,6 @@
 #include "live/load.h"
 
+#include "../../preload/contract.h"
 #include "util/terminal.h"
 #include "util/units.h"
 
@@ -150,11 +151,25 @@ static void add_warnings(struct result *result, const iolat_snapshot *snapshot)
                     "operations belong to no process and were not seen in flight. Make it larger.");
 }
 
+static void warn_of_unseen_user(struct result *result, const char *uid)
+{
+    result_warn(result, "user-not-recorded",
+                "A process of root's became user %s, and any program that it then started could "
+                "not open root's registry. To record those, become that user first: runuser -u "
+                "USER -- iolat record -- COMMAND.",
+                uid);
+}
+
 void result_add_snapshot(struct result *result, iolat_snapshot *snapshot, bool by_process)
 {
     json_t *seen = must(json_object());
     for (size_t i = 0; i < snapshot->entry_count; i++) {
         iolat_entry *entry = &snapshot->entries[i];
+        const char *unseen_user = iolat_labels_get(entry->labels, UNSEEN_USER_LABEL);
+        if (unseen_user) {
+            warn_of_unseen_user(result, unseen_user);
+            continue;
+        }
         json_t *labels = labels_json(entry->labels);
         if (by_process)
             label_process(labels, &entry->owner);

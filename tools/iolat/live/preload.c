@@ -1,5 +1,6 @@
 #include "live/preload.h"
 
+#include "../../preload/contract.h"
 #include "util/terminal.h"
 
 #include <errno.h>
@@ -75,7 +76,8 @@ static char *copy_into(const char *folder, const char *original)
 
 int shim_prepare(struct shim *shim)
 {
-    static const char *const folders[] = {"/dev/shm", "/tmp", "/var/tmp"};
+    /* Root's own come first: nobody else can put a library under a name that is freed there. */
+    static const char *const folders[] = {"/run", "/var/cache", "/dev/shm", "/tmp", "/var/tmp"};
     char *original = find_shim();
     *shim = (struct shim){.path = original};
     if (!original) {
@@ -127,7 +129,7 @@ static char *preload_list(const char *shim_path)
 void shim_export(const struct shim *shim, const char *registry_path)
 {
     set_variable("LD_PRELOAD", preload_list(shim->path));
-    setenv("IOLAT_REGISTRY", registry_path, true);
+    setenv(REGISTRY_VARIABLE, registry_path, true);
     /* A program built with AddressSanitizer would refuse to start after any preloaded library. */
     const char *options = getenv("ASAN_OPTIONS");
     set_variable("ASAN_OPTIONS", format("verify_asan_link_order=0%s%s", options ? ":" : "",
