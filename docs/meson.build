@@ -18,7 +18,6 @@ endif
 
 foreach section, names : scdoc.found() ? pages : {}
   foreach name : names
-    if fs.exists(f'man/@name@.@section@.scd')
     custom_target(
       input: f'man/@name@.@section@.scd',
       output: f'@name@.@section@',
@@ -28,7 +27,6 @@ foreach section, names : scdoc.found() ? pages : {}
       install: true,
       install_dir: get_option('mandir') / f'man@section@',
     )
-    endif
   endforeach
 endforeach
 

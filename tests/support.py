@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import time
 from contextlib import contextmanager
@@ -118,4 +119,6 @@ def terminal(folder, shell_command):
     try:
         yield tmux
     finally:
-        tmux("kill-server")
+        # A hang-up can catch LeakSanitizer's check at exit, and leave it spinning for good.
+        os.killpg(int(tmux("display-message", "-p", "#{pane_pid}")), signal.SIGKILL)
+        tmux.command("-S", tmux.socket, "kill-server", status=None)

@@ -1,6 +1,4 @@
-if fs.exists('preload/meson.build')
-  subdir('preload')
-endif
+subdir('preload')
 subdir('iolat')
 
 install_data('dev/iolat-delayed-disk', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')

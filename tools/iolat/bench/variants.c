@@ -130,7 +130,7 @@ LOOP void record_in_library(struct tally *tally, const int64_t *values, size_t c
         iolat_hist_record(hist, values[i]);
 }
 
-#define LOOPS(function) .bucket = function, .record = record_##function, .chain = chain_##function
+#define LOOPS(function) .bucket = (function), .record = record_##function, .chain = chain_##function
 
 const struct variant variants[VARIANTS] = {
     {"empty loop", LOOPS(nothing)},

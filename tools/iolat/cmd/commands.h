@@ -3,16 +3,16 @@
 #ifndef CMD_COMMANDS_H
 #define CMD_COMMANDS_H
 
-__attribute__((weak)) int cmd_survey(int argc, char **argv);
-__attribute__((weak)) int cmd_read(int argc, char **argv);
-__attribute__((weak)) int cmd_write(int argc, char **argv);
-__attribute__((weak)) int cmd_mix(int argc, char **argv);
-__attribute__((weak)) int cmd_wal(int argc, char **argv);
-__attribute__((weak)) int cmd_clock(int argc, char **argv);
-__attribute__((weak)) int cmd_bench(int argc, char **argv);
-__attribute__((weak)) int cmd_record(int argc, char **argv);
-__attribute__((weak)) int cmd_top(int argc, char **argv);
-__attribute__((weak)) int cmd_report(int argc, char **argv);
-__attribute__((weak)) int cmd_compare(int argc, char **argv);
+int cmd_survey(int argc, char **argv);
+int cmd_read(int argc, char **argv);
+int cmd_write(int argc, char **argv);
+int cmd_mix(int argc, char **argv);
+int cmd_wal(int argc, char **argv);
+int cmd_clock(int argc, char **argv);
+int cmd_bench(int argc, char **argv);
+int cmd_record(int argc, char **argv);
+int cmd_top(int argc, char **argv);
+int cmd_report(int argc, char **argv);
+int cmd_compare(int argc, char **argv);
 
 #endif

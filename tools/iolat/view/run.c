@@ -6,6 +6,7 @@
 #include "view/text.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -62,6 +63,8 @@ static void print_operation(FILE *out, const json_t *op)
     if (get_integer(op, "size"))
         line_add(&line, "%s at %" PRId64, size_words(get_integer(op, "size")).text,
                  get_integer(op, "offset"));
+    if (get_text(op, "host")[0])
+        line_add(&line, "on %s", get_text(op, "host"));
     if (get_integer(op, "pid"))
         line_add(&line, "%s[%" PRId64 "]", get_text(op, "process"), get_integer(op, "pid"));
     if (get_text(op, "error")[0])
@@ -88,8 +91,11 @@ static void print_part(FILE *out, const struct series *series)
     static const double percents[] = {50, 99, 99.9};
     iolat_summary summary = iolat_hist_summary(series->hist);
     double rate = (double)summary.count * 1e9 / (double)max64(series->elapsed_ns, 1);
+    const char *host = get_text(series->labels, "host");
+    char *name = format("%s%s%s", get_text(series->labels, "part"), host[0] ? " on " : "", host);
     fputs("  ", out);
-    print_cell(out, -14, get_text(series->labels, "part"));
+    print_cell(out, -19, name);
+    free(name);
     print_cell(out, 9, number_words(rate).text);
     print_cell(out, 10, time_words_for(out, summary.sum_ns / (int64_t)summary.count).text);
     for (size_t i = 0; i < LENGTH(percents); i++) {
@@ -113,7 +119,7 @@ static void print_parts(FILE *out, const struct result *result)
             strcmp(get_text(series->labels, "measure"), "service") == 0)
             continue;
         if (first)
-            fprintf(out, "\n%-16s %8s %9s %9s %9s %9s %9s\n", "comparison", "ops/s", "mean", "p50",
+            fprintf(out, "\n%-21s %8s %9s %9s %9s %9s %9s\n", "comparison", "ops/s", "mean", "p50",
                     "p99", "p99.9", "max");
         first = false;
         print_part(out, series);

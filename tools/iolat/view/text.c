@@ -111,15 +111,14 @@ static void print_verdict(FILE *out, const json_t *verdict)
 
 void print_result(FILE *out, const struct result *result, iolat_ranges ranges)
 {
-    static void (*const printers[])(FILE *, const struct result *) = {
-        print_run_sections, print_clock_section, print_bench_section, print_registry_section};
     for (size_t i = 0; i < result->series_count; i++) {
         fputs(i ? "\n" : "", out);
         print_series(out, result->series[i], ranges);
     }
-    for (size_t i = 0; i < LENGTH(printers); i++)
-        if (printers[i])
-            printers[i](out, result);
+    print_run_sections(out, result);
+    print_clock_section(out, result);
+    print_bench_section(out, result);
+    print_registry_section(out, result);
     print_warnings(out, result->warnings);
     if (result->status != RESULT_COMPLETE)
         fprintf(out, "\nstatus: %s\n", result_status_names[result->status]);

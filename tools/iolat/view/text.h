@@ -23,9 +23,9 @@ void print_warnings(FILE *out, const json_t *warnings);
  * The printers of sections, one file each in this folder. Each prints nothing for a result without
  * its section, and otherwise starts with an empty line.
  */
-__attribute__((weak)) void print_run_sections(FILE *out, const struct result *result);
-__attribute__((weak)) void print_clock_section(FILE *out, const struct result *result);
-__attribute__((weak)) void print_bench_section(FILE *out, const struct result *result);
-__attribute__((weak)) void print_registry_section(FILE *out, const struct result *result);
+void print_run_sections(FILE *out, const struct result *result);
+void print_clock_section(FILE *out, const struct result *result);
+void print_bench_section(FILE *out, const struct result *result);
+void print_registry_section(FILE *out, const struct result *result);
 
 #endif
