@@ -196,6 +196,12 @@ def test_a_registry_that_root_records_into_stays_roots(record, switch):
     assert count(result, process="dd") == 9
 
 
+def test_a_login_that_clears_the_environment_is_named_as_the_cause(record):
+    need_root()
+    result, _ = record("su", "--login", "-s", "/bin/sh", "nobody", "-c", NINE_READS)
+    assert "su --login" in result["warnings"][0]["message"]
+
+
 def test_a_user_who_could_not_record_is_named(record):
     need_root()
     result, _ = record("sh", "-c", f"runuser -u nobody -- {NINE_READS}; :")

@@ -170,18 +170,25 @@ static bool is_static(int fd)
     return true;
 }
 
+static bool gains_privileges(const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0)
+        return false;
+    return (file.st_mode & S_ISUID && file.st_uid != getuid()) ||
+           (file.st_mode & S_ISGID && file.st_gid != getgid()) ||
+           (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
+}
+
 const char *why_not_preloaded(const char *command)
 {
-    const char *why = "it never loaded the recorder: it, or its interpreter, is static, setuid, or "
-                      "built for another libc or architecture";
+    const char *why = "the program that did the work is static, setuid, built for another libc or "
+                      "architecture, or was given a fresh environment, as by su --login";
     char *path = find_program(command);
-    struct stat file;
     int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (fd >= 0 && is_static(fd))
         why = "it is statically linked, so nothing can be preloaded into it";
-    else if (path && stat(path, &file) == 0 &&
-             (file.st_mode & (S_ISUID | S_ISGID) ||
-              getxattr(path, "security.capability", NULL, 0) > 0))
+    else if (path && gains_privileges(path))
         why = "it is setuid, setgid or has capabilities, so the loader ignores LD_PRELOAD";
     close(fd);
     free(path);
