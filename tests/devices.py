@@ -64,4 +64,4 @@ def as_nobody():
 
 def without_io_uring(error):
     """A wrapper under which io_uring_setup fails with this errno."""
-    return [BUILD / "tests/cli/deny_io_uring", error]
+    return [BUILD / "tests/subjects/deny_io_uring", error]

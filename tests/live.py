@@ -10,7 +10,7 @@ from pathlib import Path
 
 from support import BUILD, Command, need, wait_until
 
-PROGRAMS = BUILD / "tests/unit/registry"
+PROGRAMS = BUILD / "tests/subjects"
 
 
 def program(name):

@@ -78,7 +78,7 @@ def day_of_latencies(seed=1):
 @contextmanager
 def registry_writer(path, size=1 << 20):
     """A live process that records into a registry. Yields record(labels, latency_ns, count)."""
-    command = [BUILD / "tests/unit/formats/feed_registry", path, str(size)]
+    command = [BUILD / "tests/subjects/feed_registry", path, str(size)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, text=True, errors="surrogateescape", **pipes) as process:
 

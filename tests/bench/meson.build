@@ -1,5 +1,3 @@
-foreach suite : ['workload', 'clock', 'library', 'registry', 'formats']
-  if fs.exists(suite / 'meson.build')
-    subdir(suite)
-  endif
-endforeach
+subdir('library')
+subdir('registry')
+subdir('workload')

@@ -1,5 +1,6 @@
 """The saved format is a promise: its schema, its fixtures, and what the commands write."""
 
+import gzip
 import json
 
 import jsonschema
@@ -44,6 +45,16 @@ def test_a_saved_file_of_each_version_still_reads(iolat, version):
     result = iolat.json("report", path)
     jsonschema.validate(result, SCHEMA)
     assert result == json.loads(path.read_text()) | {"version": VERSION}
+
+
+def test_a_kept_registry_of_version_1_still_reads(iolat, tmp_path):
+    path = tmp_path / "registry"
+    path.write_bytes(gzip.decompress((FIXTURES / "registry-v1.gz").read_bytes()))
+    found = {
+        s["labels"]["backend_type"]: (s["count"], s["sum_ns"])
+        for s in iolat.json("report", path)["series"]
+    }
+    assert found == {"startup": (3, 15_000), "walwriter": (1, 9_000_000)}
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -1,19 +1,61 @@
-foreach name : ['clock', 'hist', 'instr_time', 'layout', 'table']
-  test(
-    name,
-    executable(f'test_@name@', f'test_@name@.c', dependencies: [iolat_static_dep, cmocka]),
-    protocol: 'tap',
-    env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
-    suite: 'library',
-  )
+sanitized = get_option('b_sanitize') != 'none'
+tap = {'protocol': 'tap', 'env': {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}}
+suites = {
+  'library': [
+    'test_clock',
+    'test_hist',
+    'test_instr_time',
+    'test_layout',
+    'test_table',
+    'clock/test_live_reader',
+    'registry/test_counts',
+    'registry/test_files',
+    'registry/test_processes',
+    'registry/test_threads',
+  ],
+  'command': build_command ? [
+    'test_workload',
+    'clock/test_bad_clocks',
+    'clock/test_bench',
+    'formats/test_merge',
+  ] : [],
+}
+
+foreach suite, paths : suites
+  foreach path : paths
+    name = path.underscorify()
+    test(
+      name,
+      executable(
+        name,
+        path + '.c',
+        c_args: sanitized ? '-DIOLAT_SANITIZED' : [],
+        dependencies: [suite == 'command' ? command_dep : iolat_static_dep, cmocka],
+      ),
+      suite: suite,
+      timeout: 300,
+      # These can skip, and cmocka 1.1 reports a skip in TAP as a failure.
+      kwargs: path.startswith('registry') ? {} : tap,
+    )
+  endforeach
 endforeach
 
-if build_command
-  test(
-    'workload',
-    executable('test_workload', 'test_workload.c', dependencies: [command_dep, cmocka]),
-    protocol: 'tap',
-    env: {'CMOCKA_MESSAGE_OUTPUT': 'TAP'},
-    suite: 'command',
-  )
+tsan = '-fsanitize=thread'
+if not sanitized and not meson.is_cross_build()
+  probe = cc.run('int main(void) { return 0; }', args: tsan, name: 'ThreadSanitizer')
+  if probe.compiled() and probe.returncode() == 0
+    test(
+      'registry_test_threads_tsan',
+      executable(
+        'registry_test_threads_tsan',
+        ['registry/test_threads.c', lib_sources],
+        c_args: tsan,
+        link_args: tsan,
+        include_directories: public_headers,
+        dependencies: [threads, cmocka],
+      ),
+      suite: 'library',
+      timeout: 300,
+    )
+  endif
 endif

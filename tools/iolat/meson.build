@@ -1,16 +1,92 @@
 command_sources = files(
+  'bench/buckets.c',
+  'bench/overhead.c',
+  'bench/rounds.c',
+  'bench/variants.c',
+  'cli/cpu.c',
   'cli/options.c',
   'cli/output.c',
+  'cli/ranges.c',
+  'cli/selection.c',
+  'clock/cores.c',
+  'clock/examine.c',
+  'clock/machine.c',
+  'clock/steps.c',
+  'clock/verdict.c',
+  'cmd/bench.c',
+  'cmd/clock.c',
+  'cmd/compare.c',
+  'cmd/mix.c',
+  'cmd/read.c',
+  'cmd/record.c',
+  'cmd/report.c',
+  'cmd/survey.c',
+  'cmd/top.c',
+  'cmd/wal.c',
+  'cmd/write.c',
+  'formats/documents.c',
+  'formats/fio_bins.c',
+  'formats/fio_options.c',
+  'formats/fio_read.c',
+  'formats/hdr.c',
+  'formats/input.c',
+  'formats/json_buckets.c',
+  'formats/json_read.c',
+  'formats/labels.c',
+  'formats/place.c',
+  'formats/prometheus.c',
+  'formats/rows.c',
+  'live/launch.c',
+  'live/load.c',
+  'live/preload.c',
+  'live/screen.c',
+  'live/watch.c',
+  'result/change.c',
+  'result/comparison.c',
   'result/environment.c',
   'result/json_write.c',
+  'result/merge.c',
+  'result/merge_sections.c',
   'result/result.c',
+  'result/select.c',
+  'result/timeline.c',
   'util/base.c',
+  'util/cached_file.c',
   'util/file.c',
   'util/interrupt.c',
   'util/terminal.c',
   'util/units.c',
+  'view/bench.c',
+  'view/clock.c',
+  'view/comparison.c',
+  'view/html.c',
+  'view/registry.c',
+  'view/run.c',
   'view/text.c',
+  'view/top_lines.c',
+  'view/top_screen.c',
+  'workload/buffer.c',
+  'workload/cache.c',
+  'workload/engine_sync.c',
+  'workload/engine_uring.c',
+  'workload/extents.c',
+  'workload/incidents.c',
+  'workload/intervals.c',
+  'workload/job.c',
+  'workload/options.c',
+  'workload/pacer.c',
+  'workload/plan.c',
+  'workload/prepare.c',
+  'workload/run.c',
+  'workload/session.c',
+  'workload/storage.c',
+  'workload/target.c',
+  'workload/verdict.c',
+  'workload/watchdog.c',
+  'workload/workload.c',
 )
+subdir('view')
+
 command_args = ['-DIOLAT_VERSION="@0@"'.format(meson.project_version())]
 command_deps = [
   iolat_static_dep,
@@ -20,11 +96,15 @@ command_deps = [
   dependency('zlib'),
 ]
 
-foreach folder : ['workload', 'clock', 'bench', 'live', 'formats']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
+# The way from the command to the shim, so that an installed tree can be moved as a whole.
+shim_from_bindir = []
+foreach part : get_option('bindir').split('/')
+  shim_from_bindir += '..'
 endforeach
+command_args += [
+  '-DIOLAT_SHIM_FROM_BINDIR="@0@"'.format('/'.join(shim_from_bindir + [shim_dir])),
+  '-DIOLAT_SHIM_DIR="@0@"'.format(get_option('prefix') / shim_dir),
+]
 
 # Everything but main, so that unit tests can link it too.
 command_dep = declare_dependency(

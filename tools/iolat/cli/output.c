@@ -1,12 +1,13 @@
 #include "cli/output.h"
 
-#include "cli/flush.h"
 #include "result/json_write.h"
 #include "util/file.h"
 #include "util/interrupt.h"
 #include "util/terminal.h"
 #include "view/text.h"
 
+#include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 
 void add_ranges_option(struct option_table *table, iolat_ranges *ranges)
@@ -37,6 +38,14 @@ int output_check(const struct output *output, const char *target)
         saved.st_dev == measured.st_dev && saved.st_ino == measured.st_ino)
         return fail(EXIT_REFUSED, "cannot save to %s: it is the target itself", output->path);
     return check_can_save(output->path);
+}
+
+int flush_output(FILE *out)
+{
+    /* A reader that has seen enough, such as head, is no failure. */
+    if ((fflush(out) == 0 && !ferror(out)) || errno == EPIPE)
+        return EXIT_DONE;
+    return fail(EXIT_ERROR, "cannot print the result: %s", strerror(errno));
 }
 
 static void write_result(FILE *out, const void *result)

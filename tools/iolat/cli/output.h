@@ -22,6 +22,9 @@ void add_output_options(struct option_table *table, struct output *output);
 /* Refuses, before any work, an --output that cannot be written or that is the target (or NULL). */
 int output_check(const struct output *output, const char *target);
 
+/* Returns EXIT_DONE, or says why what was printed did not arrive and returns EXIT_ERROR. */
+int flush_output(FILE *out);
+
 /*
  * Prints the result on out, and saves it. Returns the exit status: 128 + the signal after an
  * interrupt, EXIT_ERROR for a failed run or a failed save, and otherwise verdict.

@@ -1,7 +1,7 @@
 /* iolat compare: before and after. */
 #include "cmd/commands.h"
 
-#include "cli/flush.h"
+#include "cli/output.h"
 #include "cli/ranges.h"
 #include "cli/selection.h"
 #include "formats/input.h"

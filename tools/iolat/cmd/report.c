@@ -1,7 +1,7 @@
 /* iolat report: show, merge and convert results. */
 #include "cmd/commands.h"
 
-#include "cli/flush.h"
+#include "cli/output.h"
 #include "cli/ranges.h"
 #include "cli/selection.h"
 #include "formats/hdr.h"

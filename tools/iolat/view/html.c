@@ -17,10 +17,10 @@ enum {
 };
 
 static const unsigned char style[] = {
-#include "formats/page.css.inc"
+#include "view/page.css.inc"
     0};
 static const unsigned char script[] = {
-#include "formats/page.js.inc"
+#include "view/page.js.inc"
     0};
 
 /* [low_ns, high_ns, count] for each row. */

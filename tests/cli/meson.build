@@ -1,1 +1,0 @@
-executable('deny_io_uring', 'deny_io_uring.c')

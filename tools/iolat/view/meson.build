@@ -1,0 +1,13 @@
+# The page's style and scripts, each as the bytes of a C initializer.
+page = 'page'
+foreach output, inputs : {
+  'page.css.inc': [page / 'page.css'],
+  'page.js.inc': [page / 'words.js', page / 'plot.js', page / 'charts.js', page / 'page.js'],
+}
+  command_sources += custom_target(
+    input: inputs,
+    output: output,
+    command: ['sh', '-c', 'od -An -v -tu1 "$@" | sed "s/[0-9][0-9]*/&,/g"', 'sh', '@INPUT@'],
+    capture: true,
+  )
+endforeach
