@@ -2,7 +2,8 @@
 
 Two servers run side by side on the same cached table, one of them recorded, and take turns on one
 CPU. Even with neither recorded, the one that starts second can be 1% faster. So each round restarts
-them with the roles swapped, and takes the mean of its two halves.
+them with the roles swapped, and takes the mean of its two halves. Where their memory happens to lie
+moves the result by as much again, so each round makes new servers.
 """
 
 import itertools
@@ -118,9 +119,11 @@ def run_round(servers):
 def rows(_scratch):
     if not find("initdb"):
         return
-    with postgres() as first, postgres() as second:
-        prepare(first, second)
-        rounds = [run_round([first, second]) for _ in range(ROUNDS)]
+    rounds = []
+    for _ in range(ROUNDS):
+        with postgres() as first, postgres() as second:
+            prepare(first, second)
+            rounds.append(run_round([first, second]))
 
     def column(name):
         return [figures[name] for figures in rounds]
