@@ -237,3 +237,11 @@ def test_a_daemon_keeps_recording_and_its_registry_goes_when_it_does(iolat, file
     finally:
         fifo.write_text("\n")
     wait_until(lambda: not os.path.exists(registry))
+
+
+@pytest.mark.plain_build
+def test_a_descendant_without_the_registry_makes_no_extra_calls(iolat, data_file, tmp_path):
+    log = tmp_path / "calls"
+    dd = ["dd", f"if={data_file}", "of=/dev/null", "count=1000"]
+    iolat("record", "--", "env", "-u", "IOLAT_REGISTRY", need("strace"), "-c", "-o", log, *dd)
+    assert 2000 < sum(traced_calls(log).values()) < 2500

@@ -48,11 +48,13 @@ bool start_recording(void)
     return registry != NULL;
 }
 
+static bool has_no_registry;
+
 /* Now, while the environment is intact, the user unchanged, and no signal handler running. */
 __attribute__((constructor)) static void start_early(void)
 {
     int saved_errno = errno;
-    start_recording();
+    IOLAT_STORE(has_no_registry, !start_recording());
     errno = saved_errno;
 }
 
@@ -71,6 +73,9 @@ static int series_of(enum kind kind, enum io_type io_type)
 
 bool look_up_series(int fd, enum io_type io_type, int *series)
 {
+    /* A descendant that has the shim but no registry must not pay an fstat for each call. */
+    if (IOLAT_LOAD(has_no_registry) && !IOLAT_LOAD(registry))
+        return false;
     int saved_errno = errno;
     enum kind kind = kind_of(fd);
     if (kind != KIND_IGNORED)
