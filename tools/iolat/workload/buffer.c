@@ -22,15 +22,16 @@ void *own_cache_lines(size_t size)
     return memset(must(aligned_alloc(CACHE_LINE_PAIR, size)), 0, size);
 }
 
-struct buffer buffer_new(int64_t size)
+struct buffer buffer_new(int64_t size, int64_t transfer_bytes)
 {
     struct buffer buffer = {.size = whole_pages(size)};
-    int64_t alignment = buffer.size >= HUGE_PAGE ? HUGE_PAGE : whole_pages(1);
-    void *memory = NULL;
-    buffer.bytes = must(posix_memalign(&memory, alignment, buffer.size) ? NULL : memory);
     /* A large transfer from a huge page is one segment for the device, not hundreds. */
-    if (alignment == HUGE_PAGE)
-        madvise(buffer.bytes, buffer.size, MADV_HUGEPAGE);
+    bool huge = transfer_bytes >= 64 * KIB || buffer.size >= HUGE_PAGE;
+    int64_t unit = huge ? HUGE_PAGE : whole_pages(1);
+    size_t reserved = (buffer.size + unit - 1) / unit * unit;
+    void *memory = buffer.bytes = must(aligned_alloc(unit, reserved));
+    if (huge)
+        madvise(memory, reserved, MADV_HUGEPAGE);
 
     uint64_t state = (uint64_t)wall_clock_ns();
     state = random_next(&state) ^ (uintptr_t)memory;

@@ -17,7 +17,7 @@ int64_t whole_pages(int64_t bytes);
 void *own_cache_lines(size_t size);
 
 /* A buffer of random bytes, which differ from run to run whatever the seed. */
-struct buffer buffer_new(int64_t size);
+struct buffer buffer_new(int64_t size, int64_t transfer_bytes);
 void buffer_free(struct buffer *buffer);
 
 /*

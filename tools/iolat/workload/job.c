@@ -235,7 +235,7 @@ struct worker job_init(struct job *job, int64_t index, const struct engine *engi
         .read_odds = (uint64_t)(w->read_percent / 100 * 0x1p63),
         .write_type = workload_has(w, OP_WRITE) ? OP_WRITE : OP_COMMIT,
         .workload = *w,
-        .buffer = buffer_new(slot_bytes * w->depth),
+        .buffer = buffer_new(slot_bytes * w->depth, w->block_size),
         .slots = own_cache_lines(w->depth * sizeof *job->slots),
         .flights = own_cache_lines(w->depth * sizeof *job->flights),
         .index = index,

@@ -126,7 +126,7 @@ static int64_t run_step(struct target *target, struct watchdog *dog, bool warmin
     *prep = (struct preparation){
         .target = target,
         .dog = dog,
-        .buffer = buffer_new(min64(target->size, CHUNK_BYTES)),
+        .buffer = buffer_new(min64(target->size, CHUNK_BYTES), CHUNK_BYTES),
         .chunk_bytes = whole_pages(min64(target->size, 128 * KIB)),
         .size = target->size,
         .warming = warming,
@@ -171,7 +171,9 @@ bool prepare_target(struct target *target, struct watchdog *dog)
     if (workload->cache == CACHE_WARM && !workload->preset && run_step(target, dog, true) < 0)
         return false;
     target_set_direct(target, workload->cache == CACHE_DIRECT);
-    if (workload->cache == CACHE_COLD && workload->pattern == PATTERN_RANDOM)
-        posix_fadvise(target->fd, 0, 0, POSIX_FADV_RANDOM);
+    if (workload->cache == CACHE_COLD)
+        posix_fadvise(target->fd, 0, 0,
+                      workload->pattern == PATTERN_RANDOM ? POSIX_FADV_RANDOM
+                                                          : POSIX_FADV_SEQUENTIAL);
     return true;
 }
