@@ -88,7 +88,7 @@ static void judge_writes(struct result *result, const struct target *target,
 
 void cache_judge(struct result *result, const struct target *target,
                  const struct workload *workload, struct io_evidence before, int64_t reads,
-                 int64_t writes)
+                 int64_t writes, int64_t fastest_ns)
 {
     /*
      * FUSE and network file systems count no device bytes, but an operation that reaches their
@@ -100,6 +100,9 @@ void cache_judge(struct result *result, const struct target *target,
     if (workload->cache == CACHE_COLD && workload->pattern == PATTERN_SEQUENTIAL)
         reads_a_sleep += 16 * MIB / workload->block_size;
     const struct storage *storage = &target->storage;
+    /* A FUSE server on another CPU can answer before the caller sleeps, but not this quickly. */
+    if (storage->fuse && fastest_ns >= 2 * US)
+        sleeps = INT64_MAX;
     if (writes)
         judge_writes(result, target, workload,
                      storage->in_memory ||

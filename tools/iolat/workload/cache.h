@@ -18,6 +18,6 @@ struct io_evidence cache_evidence(void);
 /* Warns if the operations made since before did not go where the workload says that they do. */
 void cache_judge(struct result *result, const struct target *target,
                  const struct workload *workload, struct io_evidence before, int64_t reads,
-                 int64_t writes);
+                 int64_t writes, int64_t fastest_ns);
 
 #endif

@@ -221,7 +221,8 @@ static void judge_cache(struct run *run, const struct target *target, struct io_
     /* A nap is a sleep that says nothing of the target. A handoff says as much as a sleep. */
     for (int64_t i = 0; i < run->workload->jobs; i++)
         before.sleeps += IOLAT_LOAD(run->jobs[i].naps) - IOLAT_LOAD(run->jobs[i].handoffs);
-    cache_judge(run->result, target, run->workload, before, reads, operations_done(run) - reads);
+    cache_judge(run->result, target, run->workload, before, reads, operations_done(run) - reads,
+                iolat_hist_summary(run->tracks[0].series->hist).min_ns);
 }
 
 static void report_jobs(struct run *run)

@@ -18,6 +18,9 @@
 #include <linux/stat.h>
 #endif
 
+/* <linux/magic.h> has it only from Linux 5.17. */
+#define FUSE_MAGIC 0x65735546
+
 /*
  * Notes the file's line of mountinfo, which proc(5) describes: the sixth field has the mount's
  * options, and after " - " come the type, the source and the file system's options. Returns the
@@ -96,6 +99,7 @@ struct storage storage_inspect(int fd)
         inspect_device(file.st_rdev, &storage);
     } else {
         fstatfs(fd, &system);
+        storage.fuse = system.f_type == FUSE_MAGIC;
         storage.in_memory = system.f_type == TMPFS_MAGIC || system.f_type == RAMFS_MAGIC;
         storage.local = system.f_type == EXT4_SUPER_MAGIC || system.f_type == XFS_SUPER_MAGIC;
         /* A file on btrfs has an anonymous device, with major number 0. */

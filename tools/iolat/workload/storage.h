@@ -9,7 +9,8 @@
 struct storage {
     json_t *facts;     /* file_system, mount_options, device and write_cache, where known */
     int64_t alignment; /* of offsets and sizes in direct I/O */
-    bool in_memory;    /* tmpfs and ramfs */
+    bool fuse;
+    bool in_memory; /* tmpfs and ramfs */
     bool local; /* a device, ext4 or XFS: O_DIRECT works, and /proc/self/io counts what is read */
 };
 
