@@ -64,6 +64,11 @@ def need(name):
     return find(name) or pytest.skip(f"{name} is not installed")
 
 
+def run(name, *args, **options):
+    """What an installed program prints. It must succeed."""
+    return Command(need(name))(*args, timeout=1200, **options).stdout
+
+
 def need_root():
     if os.geteuid() != 0:
         pytest.skip("needs root")

@@ -4,13 +4,9 @@ import re
 import shutil
 
 import pytest
-from support import ROOT, Command, need, series
+from support import ROOT, Command, run, series
 
 SOURCES = "CHANGELOG.md README.md docs include lib meson.build meson_options.txt tests tools"
-
-
-def run(name, *args, **options):
-    return Command(need(name))(*args, timeout=1200, **options).stdout
 
 
 def install(source, prefix, *options):

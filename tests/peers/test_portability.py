@@ -6,14 +6,10 @@ import re
 from pathlib import Path
 
 import pytest
-from support import ROOT, Command, need, series
+from support import ROOT, Command, need, run, series
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="builds from x86-64")
 LIBRARIES = Path("/usr/lib/x86_64-linux-gnu")
-
-
-def run(name, *args, **options):
-    return Command(need(name))(*args, timeout=1200, **options).stdout
 
 
 def describe_packages(folder, **flags_by_name):
