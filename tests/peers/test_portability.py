@@ -40,8 +40,17 @@ def link_headers(work, *names):
     return work / "include"
 
 
-@pytest.fixture(scope="module")
-def musl_build(tmp_path_factory):
+def clang_for_musl():
+    """Debian has no musl-clang, so it is told where musl and gcc's start files are."""
+    folders = ["/usr/lib/x86_64-linux-musl", Path(run("gcc", "-print-libgcc-file-name")).parent]
+    search = [f"-{kind}{folder}" for kind in "BL" for folder in folders]
+    headers = ["-nostdlibinc", "-isystem/usr/include/x86_64-linux-musl"]
+    return [need("clang"), "--target=x86_64-linux-musl", "-Qunused-arguments", *headers, *search]
+
+
+@pytest.fixture(scope="module", params=["gcc", "clang"])
+def musl_build(tmp_path_factory, request):
+    compiler = clang_for_musl() if request.param == "clang" else ["musl-gcc"]
     work = tmp_path_factory.mktemp("musl")
     kernel = ["linux", "asm-generic", "x86_64-linux-gnu/asm"]
     packages = ["jansson.h", "jansson_config.h", "liburing", "liburing.h", "zlib.h", "zconf.h"]
@@ -59,7 +68,7 @@ def musl_build(tmp_path_factory):
     (work / "libcmocka.so.0").symlink_to(LIBRARIES / "libcmocka.so.0")
     machine = f"""
 [binaries]
-c = 'musl-gcc'
+c = {compiler}
 [built-in options]
 c_args = ['-idirafter', '{include}']
 c_link_args = ['-Wl,-rpath,{work}', '-Wl,--allow-shlib-undefined']
