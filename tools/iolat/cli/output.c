@@ -53,7 +53,7 @@ static void write_result(FILE *out, const void *result)
     result_write_json(out, result);
 }
 
-static bool save(const struct output *output, const struct result *result)
+bool output_save(const struct output *output, const struct result *result)
 {
     return !output->path || save_file(output->path, write_result, result) == EXIT_DONE;
 }
@@ -73,12 +73,12 @@ int output_deliver(const struct output *output, const struct result *result, FIL
     bool delivered;
     progress_clear();
     if (would_block(out)) {
-        delivered = save(output, result);
+        delivered = output_save(output, result);
         interrupt_release();
         delivered &= print(output, result, out);
     } else {
         delivered = print(output, result, out);
-        delivered &= save(output, result);
+        delivered &= output_save(output, result);
     }
     if (result->status == RESULT_INTERRUPTED)
         return EXIT_SIGNAL + interrupt_signal();

@@ -25,6 +25,9 @@ int output_check(const struct output *output, const char *target);
 /* Returns EXIT_DONE, or says why what was printed did not arrive and returns EXIT_ERROR. */
 int flush_output(FILE *out);
 
+/* Saves the result, if --output was given. False, with a message, if that failed. */
+bool output_save(const struct output *output, const struct result *result);
+
 /*
  * Prints the result on out, and saves it. Returns the exit status: 128 + the signal after an
  * interrupt, EXIT_ERROR for a failed run or a failed save, and otherwise verdict.

@@ -6,8 +6,6 @@
 #include "live/load.h"
 #include "live/preload.h"
 #include "result/environment.h"
-#include "result/json_write.h"
-#include "util/file.h"
 #include "util/terminal.h"
 #include "util/units.h"
 
@@ -108,15 +106,10 @@ static json_t *words_json(char **words)
     return array;
 }
 
-static void write_result(FILE *out, const void *result)
-{
-    result_write_json(out, result);
-}
-
 /* Only a failure to save counts: a standard error that nobody reads is the command's business. */
 static int deliver(struct output output, const struct result *result)
 {
-    int status = output.path ? save_file(output.path, write_result, result) : EXIT_DONE;
+    int status = output_save(&output, result) ? EXIT_DONE : EXIT_ERROR;
     output.path = NULL;
     output_deliver(&output, result, stderr, EXIT_DONE);
     return status;

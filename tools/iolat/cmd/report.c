@@ -151,8 +151,7 @@ static void warn_aside(const struct report *report)
     size_t index;
     json_t *warning;
     json_array_foreach(report->sum->warnings, index, warning)
-        print_paragraph(stderr, "warning: ", "%s: %s", get_text(warning, "code"),
-                        get_text(warning, "message"));
+        print_warning(stderr, warning);
     if (report->sum->status != RESULT_COMPLETE)
         fprintf(stderr, "warning: a run was %s\n",
                 report->sum->status == RESULT_FAILED ? "ended by an error" : "interrupted");

@@ -163,9 +163,7 @@ static int run(struct top *top, bool lines)
     int error = watch_sample(&top->watch);
     if (error)
         return fail_to_read(top->watch.path, error);
-    const char *term = getenv("TERM");
-    bool has_screen = isatty(STDOUT_FILENO) && !(term && strcmp(term, "dumb") == 0);
-    return has_screen && !lines ? run_on_screen(top) : run_piped(top);
+    return takes_escapes(stdout) && !lines ? run_on_screen(top) : run_piped(top);
 }
 
 int cmd_top(int argc, char **argv)

@@ -8,10 +8,9 @@
 
 bool refuse(const struct place *place, const char *template, ...)
 {
-    char *cause;
     va_list arguments;
     va_start(arguments, template);
-    cause = must(vasprintf(&cause, template, arguments) < 0 ? NULL : cause);
+    char *cause = vformat(template, arguments);
     va_end(arguments);
 
     char *path = format("%s", place->parent ? ": " : "");

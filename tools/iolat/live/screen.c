@@ -123,10 +123,9 @@ void frame_line(struct frame *frame, bool highlight, const char *template, ...)
 {
     if (frame->used == frame->lines)
         return;
-    char *raw;
     va_list arguments;
     va_start(arguments, template);
-    raw = must(vasprintf(&raw, template, arguments) < 0 ? NULL : raw);
+    char *raw = vformat(template, arguments);
     va_end(arguments);
     char *text = printable(raw);
     text[text_fit(text, frame->columns)] = '\0';

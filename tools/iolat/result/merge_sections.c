@@ -135,10 +135,7 @@ static json_t *with_host(json_t *operation, const char *host)
 
 static void insert_if_slow(json_t *list, json_t *operation, const char *host)
 {
-    int64_t latency_ns = get_integer(operation, "latency_ns");
-    size_t place = (size_t)min64((int64_t)json_array_size(list), MAX_OPERATIONS);
-    while (place && get_integer(json_array_get(list, place - 1), "latency_ns") < latency_ns)
-        place--;
+    size_t place = place_by_latency(list, MAX_OPERATIONS, operation);
     if (place == MAX_OPERATIONS)
         return;
     json_array_insert_new(list, place, with_host(operation, host));

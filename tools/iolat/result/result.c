@@ -75,10 +75,9 @@ void series_add_errors(struct series *series, const char *errno_name, uint64_t c
 
 void result_warn(struct result *result, const char *code, const char *template, ...)
 {
-    char *message;
     va_list arguments;
     va_start(arguments, template);
-    message = must(vasprintf(&message, template, arguments) < 0 ? NULL : message);
+    char *message = vformat(template, arguments);
     va_end(arguments);
     json_t *warning =
         must(json_pack("{soso}", "code", json_text(code), "message", json_text(message)));
@@ -96,6 +95,15 @@ void result_warn(struct result *result, const char *code, const char *template, 
 void result_set(struct result *result, const char *name, json_t *value)
 {
     json_object_set_new(result->sections, name, must(value));
+}
+
+size_t place_by_latency(const json_t *operations, size_t most, const json_t *operation)
+{
+    int64_t latency_ns = get_integer(operation, "latency_ns");
+    size_t place = json_array_size(operations) < most ? json_array_size(operations) : most;
+    while (place && get_integer(json_array_get(operations, place - 1), "latency_ns") < latency_ns)
+        place--;
+    return place;
 }
 
 json_t *json_text(const char *bytes)

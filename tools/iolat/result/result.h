@@ -76,6 +76,10 @@ PRINTF(3) void result_warn(struct result *result, const char *code, const char *
 /* Sets a section, and takes over its value. */
 void result_set(struct result *result, const char *name, json_t *value);
 
+/* Where an operation belongs in a list that has the slowest first: after any that are as slow. It
+ * is most if the list has no room for it. */
+size_t place_by_latency(const json_t *operations, size_t most, const json_t *operation);
+
 /* A JSON string of any bytes: text that is not UTF-8 gets \xNN for each byte outside ASCII. */
 json_t *json_text(const char *bytes);
 

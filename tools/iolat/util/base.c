@@ -14,14 +14,19 @@ void *must(void *allocated)
     return allocated;
 }
 
-char *format(const char *template, ...)
+char *vformat(const char *template, va_list arguments)
 {
     char *text;
+    return must(vasprintf(&text, template, arguments) < 0 ? NULL : text);
+}
+
+char *format(const char *template, ...)
+{
     va_list arguments;
     va_start(arguments, template);
-    int length = vasprintf(&text, template, arguments);
+    char *text = vformat(template, arguments);
     va_end(arguments);
-    return must(length < 0 ? NULL : text);
+    return text;
 }
 
 int64_t wall_clock_ns(void)

@@ -2,6 +2,7 @@
 #ifndef UTIL_BASE_H
 #define UTIL_BASE_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -40,6 +41,7 @@ __attribute__((returns_nonnull)) void *must(void *allocated);
 
 /* A formatted string, for the caller to free. */
 PRINTF(1) char *format(const char *template, ...);
+char *vformat(const char *template, va_list arguments);
 
 /* Nanoseconds since 1970. */
 int64_t wall_clock_ns(void);

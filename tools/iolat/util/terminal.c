@@ -11,7 +11,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
-static bool takes_escapes(FILE *out)
+bool takes_escapes(FILE *out)
 {
     const char *term = getenv("TERM");
     return isatty(fileno(out)) && !(term && strcmp(term, "dumb") == 0);
@@ -90,17 +90,40 @@ size_t text_fit(const char *text, int columns)
 
 static char *format_printable(const char *template, va_list arguments)
 {
-    char *raw;
-    raw = must(vasprintf(&raw, template, arguments) < 0 ? NULL : raw);
+    char *raw = vformat(template, arguments);
     char *text = printable(raw);
     free(raw);
     return text;
 }
 
+const char *dot_separator(void)
+{
+    return locale_is_utf8() ? " · " : " | ";
+}
+
+char *fitted(const char *text, int columns)
+{
+    char *cut = must(strndup(text, text_fit(text, abs(columns))));
+    int padding = abs(columns) - text_columns(cut);
+    char *cell =
+        format("%*s%s%*s", columns > 0 ? padding : 0, "", cut, columns > 0 ? 0 : padding, "");
+    free(cut);
+    return cell;
+}
+
+void print_cell(FILE *out, int columns, const char *text)
+{
+    char *shown = printable(text);
+    char *cell = fitted(shown, columns);
+    fputs(cell, out);
+    free(cell);
+    free(shown);
+}
+
 struct line line_begin(FILE *out, int indent)
 {
     fprintf(out, "%*s", indent, "");
-    return (struct line){out, locale_is_utf8() ? " · " : " | ", indent + 2, indent, true};
+    return (struct line){out, dot_separator(), indent + 2, indent, true};
 }
 
 static void line_break(struct line *line)

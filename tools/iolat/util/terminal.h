@@ -10,6 +10,9 @@ enum {
     TERMINAL_COLUMNS = 80
 };
 
+/* Whether a stream is a terminal that understands escape sequences. */
+bool takes_escapes(FILE *out);
+
 /* The IOLAT_TEXT_* flags that suit a stream, from the locale, NO_COLOR and TERM. */
 unsigned terminal_flags(FILE *out);
 
@@ -24,6 +27,15 @@ int text_columns(const char *text);
 
 /* How many bytes of printable text fit in some columns. */
 size_t text_fit(const char *text, int columns);
+
+/* Printable text, to free, cut or padded to some columns. A negative number aligns it left. */
+char *fitted(const char *text, int columns);
+
+/* Prints any text as such a cell. */
+void print_cell(FILE *out, int columns, const char *text);
+
+/* The dot between the items of a line, with its spaces, as the locale can show it. */
+const char *dot_separator(void);
 
 /* A line of items with dots between them, which wraps between items. Items may be users' text. */
 struct line {

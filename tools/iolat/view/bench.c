@@ -1,6 +1,5 @@
 /* The section "bench", as text. */
 #include "util/units.h"
-#include "view/cells.h"
 #include "view/text.h"
 
 #include <inttypes.h>

@@ -2,7 +2,6 @@
 #include "view/run.h"
 
 #include "util/units.h"
-#include "view/cells.h"
 #include "view/text.h"
 
 #include <inttypes.h>

@@ -88,6 +88,12 @@ void print_series(FILE *out, const struct series *series, iolat_ranges ranges)
         print_errors(out, series);
 }
 
+void print_warning(FILE *out, const json_t *warning)
+{
+    print_paragraph(out, "warning: ", "%s: %s", get_text(warning, "code"),
+                    get_text(warning, "message"));
+}
+
 void print_warnings(FILE *out, const json_t *warnings)
 {
     size_t index;
@@ -95,8 +101,7 @@ void print_warnings(FILE *out, const json_t *warnings)
     if (json_array_size(warnings))
         fputc('\n', out);
     json_array_foreach(warnings, index, warning)
-        print_paragraph(out, "warning: ", "%s: %s", get_text(warning, "code"),
-                        get_text(warning, "message"));
+        print_warning(out, warning);
 }
 
 /* The section is {"outcome": "pass", "fail" or "undecided", "message": ...}. */

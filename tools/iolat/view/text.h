@@ -17,6 +17,9 @@ void line_add_labels(struct line *line, const json_t *labels);
 /* Adds the count, rate, extremes, and the percentiles that the count supports. */
 void line_add_summary(struct line *line, const iolat_hist *hist, int64_t elapsed_ns);
 
+void print_warning(FILE *out, const json_t *warning);
+
+/* All of them, after an empty line. */
 void print_warnings(FILE *out, const json_t *warnings);
 
 /*

@@ -16,11 +16,6 @@ enum {
     MAX_STUCK_LINES = 4,
 };
 
-static const char *dot(void)
-{
-    return terminal_flags(stdout) & IOLAT_TEXT_UTF8 ? " · " : " | ";
-}
-
 /* Adds a word to text, which it frees. */
 static char *append(char *text, const char *separator, const char *word)
 {
@@ -36,27 +31,17 @@ static char *name_of(const json_t *labels, bool is_operation)
     json_t *value;
     char *text = format("%s", get_text(labels, "io_type"));
     if (!is_operation) {
-        text = append(text, dot(), get_text(labels, "process"));
+        text = append(text, dot_separator(), get_text(labels, "process"));
         if (strcmp(get_text(labels, "pid"), "0") != 0 || !get_text(labels, "process")[0])
             text = append(text, " ", get_text(labels, "pid"));
     }
     json_object_foreach((json_t *)labels, name, value)
         if (strcmp(name, "io_type") != 0 && strcmp(name, "process") != 0 &&
             strcmp(name, "pid") != 0 && (!is_operation || is_series_label(name)))
-            text = append(text, dot(), get_text(labels, name));
+            text = append(text, dot_separator(), get_text(labels, name));
     char *shown = printable(text[0] ? text : "(no labels)");
     free(text);
     return shown;
-}
-
-/* Text, to free, cut or padded to a width. A negative width aligns it left. */
-static char *fitted(const char *text, int width)
-{
-    char *cut = must(strndup(text, text_fit(text, abs(width))));
-    int padding = abs(width) - text_columns(cut);
-    char *cell = format("%*s%s%*s", width > 0 ? padding : 0, "", cut, width > 0 ? 0 : padding, "");
-    free(cut);
-    return cell;
 }
 
 /* A narrow terminal loses the columns on the right. */
@@ -111,13 +96,14 @@ static void draw_title(struct frame *frame, const struct watch *watch)
     const json_t *registry = json_object_get(watch->whole->sections, "registry");
     int64_t writers = get_integer(registry, "writers");
     char *text = format("%" PRId64 " writer%s%ssince %.19sZ", writers, writers == 1 ? "" : "s",
-                        dot(), get_text(registry, "stats_reset"));
+                        dot_separator(), get_text(registry, "stats_reset"));
     if (watch->removed)
-        text = append(text, dot(), "ENDED");
+        text = append(text, dot_separator(), "ENDED");
     else if (json_is_false(json_object_get(registry, "timing")))
-        text = append(text, dot(), "TIMING OFF");
-    text = append(text, dot(), get_text(json_array_get(watch->whole->warnings, 0), "code"));
-    frame_line(frame, false, "%s%s%s", text, dot(), watch->path);
+        text = append(text, dot_separator(), "TIMING OFF");
+    text =
+        append(text, dot_separator(), get_text(json_array_get(watch->whole->warnings, 0), "code"));
+    frame_line(frame, false, "%s%s%s", text, dot_separator(), watch->path);
     free(text);
 }
 
@@ -184,7 +170,7 @@ static void draw_histogram(struct frame *frame, const struct watch *watch,
     char *title = format("%s: %s", view->recent_histogram ? "last interval" : "since reset", name);
     if (series && series->errors) {
         char *errors = format("%" PRIu64 " failed", series->errors);
-        title = append(title, dot(), errors);
+        title = append(title, dot_separator(), errors);
         free(errors);
     }
     int rows = histogram_rows(series, view->ranges);

@@ -84,12 +84,7 @@ static void insert_slow(struct result *result, json_t *entry)
     if (!json_object_get(result->sections, "slowest"))
         result_set(result, "slowest", json_array());
     json_t *list = json_object_get(result->sections, "slowest");
-    size_t place = 0;
-    while (place < json_array_size(list) &&
-           get_integer(json_array_get(list, place), "latency_ns") >=
-               get_integer(entry, "latency_ns"))
-        place++;
-    json_array_insert_new(list, place, entry);
+    json_array_insert_new(list, place_by_latency(list, SLOWEST_KEPT, entry), entry);
     json_array_remove(list, SLOWEST_KEPT);
 }
 
