@@ -78,6 +78,16 @@ static struct reading read_both_clocks(void)
     return best;
 }
 
+/* A counter may advance many ticks at a time, and two equal readings then hide that much doubt. */
+static double counter_step(void)
+{
+    int64_t first = iolat_private_counter(true);
+    int64_t next = first;
+    for (int attempt = 0; attempt < 1000 && next == first; attempt++)
+        next = iolat_private_counter(true);
+    return next > first ? (double)(next - first) : 1;
+}
+
 /* Spins until the worst-case error is 40 ppm, which takes about 1 ms, or for 4 ms at most. */
 static struct choice calibrate(const char *reason)
 {
@@ -85,6 +95,7 @@ static struct choice calibrate(const char *reason)
         TICKS_PER_DOUBT = 1000000 / 40,
         LONGEST_NS = 4000000
     };
+    double step = counter_step();
     struct reading first = read_both_clocks();
     double ns;
     double ticks;
@@ -93,7 +104,7 @@ static struct choice calibrate(const char *reason)
         struct reading last = read_both_clocks();
         ns = (double)(last.ns - first.ns);
         ticks = (double)(last.ticks - first.ticks);
-        doubt = (double)first.doubt_ticks + (double)last.doubt_ticks + 1;
+        doubt = (double)first.doubt_ticks + (double)last.doubt_ticks + step;
     } while (ticks < doubt * TICKS_PER_DOUBT && ns < LONGEST_NS);
 
     if (ticks <= 0 || ns <= 0)

@@ -138,10 +138,15 @@ endian = 'little'
     assert passed_library_tests(built) >= 25
 
     probe = "#include <iolat/iolat.h>\n#include <stdio.h>\n"
-    probe += "int main(void) { return puts(iolat_clock_name(iolat_clock_init())) < 0; }"
+    probe += """int main(void) {
+        iolat_clock clock = iolat_clock_init();
+        return printf("%s %.0f", iolat_clock_name(clock), iolat_clock_hz(clock)) < 0;
+    }"""
     library = built / "lib/libiolat.a"
     run(compiler, f"-I{ROOT}/include", "-xc", "-", "-xnone", library, input=probe, cwd=tmp_path)
-    assert run(*wrapper, tmp_path / "a.out") == "cntvct\n"
+    # qemu's counter moves a microsecond at a time, which must not mislead the calibration.
+    choices = {run(*wrapper, tmp_path / "a.out") for _ in range(30)}
+    assert len(choices) == 1 and choices.pop().startswith("cntvct ")
 
 
 def test_the_command_and_its_shim_compile_for_aarch64(build_dir, tmp_path):
