@@ -45,8 +45,10 @@ second, back-to-back operations with a delay of 2 ms take 8 ms each.
 # ENVIRONMENT
 
 *TMPDIR*
-	Where the image and the mount point are made; /tmp by default. The latency
-	of that storage is added to the delay, so a tmpfs gives the purest result.
+	Where the image and the mount point are made; /var/tmp by default. The
+	latency of that storage is added to the delay, above all to a flush's. A
+	tmpfs adds the least, but *iolat wal* fails a disk that is kept in memory,
+	whatever its speed.
 
 *IOLAT_DM_NAME*, *IOLAT_LOOP_DEVICE*
 	Set for the command: the name to give *dmsetup*(8), for instance to suspend

@@ -6,7 +6,7 @@ from support import ROOT, Command
 
 pytestmark = pytest.mark.plain_build
 
-INVENTORY = "dmsetup table; losetup -a; cat /proc/mounts; find /tmp /dev/mapper"
+INVENTORY = "dmsetup table; losetup -a; cat /proc/mounts; find /tmp /var/tmp /dev/mapper"
 BYSTANDER = """truncate -s 1M /tmp/other && losetup /dev/loop0 /tmp/other &&
 dmsetup create other --table '0 2048 linear /dev/loop0 0'"""
 
@@ -46,9 +46,10 @@ def steps():
         yield f"after-{name}", INVENTORY
     yield "table", on_disk("dmsetup table $IOLAT_DM_NAME", "--delay=3 --flush-delay '010 ms'")
     yield "arguments", "iolat-delayed-disk printf '<%s>' 'a  b' '' '*' 'x={},{}'"
+    yield "tmpdir", "TMPDIR=/tmp iolat-delayed-disk echo {}"
     yield "no-root", "echo u:x:1:1::/:/bin/sh >/etc/passwd; su u -c 'iolat-delayed-disk ls {}'"
-    yield "no-delay", "rmmod dm_delay; iolat-delayed-disk ls {}"
-    yield "no-mapper", "dmsetup remove other; rmmod dm_flakey dm_mod; iolat-delayed-disk ls {}"
+    yield "no-delay", "rm -r /lib/modules/*/dm-*; rmmod dm_delay; iolat-delayed-disk ls {}"
+    yield "no-mapper", "dmsetup remove other; rmmod dm_mod; iolat-delayed-disk ls {}"
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +86,11 @@ def test_arguments_arrive_whole_with_the_directory_filled_in(guest):
     start, directories = guest["arguments"].out.split("x=")
     first, second = directories.removesuffix(">").split(",")
     assert start == "<a  b><><*><"
-    assert first == second and first.startswith("/tmp/iolat-delayed-disk.")
+    assert first == second and first.startswith("/var/tmp/iolat-delayed-disk.")
+
+
+def test_tmpdir_says_where_the_disk_is_made(guest):
+    assert guest["tmpdir"].out.startswith("/tmp/iolat-delayed-disk.")
 
 
 @pytest.mark.parametrize(
