@@ -13,12 +13,33 @@ export RESULT=$PWD/{name}.json
 echo $? >{name}.status
 """
 
+# Shell functions that make a device and print its path:
+#   loop MEGABYTES [FOLDER]; mapped TABLE; delayed MEGABYTES READ_MS WRITE_MS FLUSH_MS
+DEVICES = """
+loop() {
+    image=$(mktemp -p ${2:-/var/tmp}) && truncate -s $1M $image &&
+    free=$(losetup -f) && losetup -P $free $image && echo $free
+}
+mapped() {
+    name=disk$(ls /sys/block | wc -l)
+    printf "$1\\n" | dmsetup create $name && dmsetup mknodes $name && echo /dev/mapper/$name
+}
+delayed() {
+    below=$(loop $1) && mapped "0 $(($1 * 2048)) delay $below 0 $2 $below 0 $3 $below 0 $4"
+}
+"""
+
 
 class Step:
-    def __init__(self, stem):
+    def __init__(self, stem, out, status):
         self.stem = stem
-        self.out = stem.with_suffix(".out").read_text()
-        self.status = int(stem.with_suffix(".status").read_text())
+        self.out = out
+        self.status = status
+
+    @classmethod
+    def load(cls, stem):
+        out, status = (stem.with_suffix(suffix).read_text() for suffix in (".out", ".status"))
+        return cls(stem, out, int(status))
 
     def result(self, status=0):
         assert self.status == status, self.out
@@ -41,4 +62,4 @@ def boot(folder, steps, programs=(), kernel_arguments=()):
     options += [f"-k{argument}" for argument in kernel_arguments]
     script = "".join(STEP.format(name=name, command=command) for name, command in steps.items())
     Command(ROOT / "tools/dev/guest")("-v", "-o", folder, *options, "-", input=script, timeout=900)
-    return {name: Step(folder / name) for name in steps}
+    return {name: Step.load(folder / name) for name in steps}
