@@ -58,7 +58,7 @@ def test_ctrl_c_leaves_a_whole_result(iolat, name):
         wait_until(lambda: sum(map(int, stat.read_text().split()[13:15])) > 30)
         process.send_signal(signal.SIGINT)
         result = json.load(process.stdout)
-    assert (process.returncode, result["status"]) == (130, "interrupted")
+    assert (process.returncode, result["status"]) == (-signal.SIGINT, "interrupted")
 
 
 @pytest.mark.parametrize(

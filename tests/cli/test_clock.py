@@ -131,7 +131,7 @@ def test_ctrl_c_reports_the_loop_so_far_without_a_verdict(iolat):
         process.send_signal(signal.SIGINT)
         result = json.load(process.stdout)
     assert pinned == {cpu}
-    assert (process.returncode, result["status"]) == (130, "interrupted")
+    assert (process.returncode, result["status"]) == (-signal.SIGINT, "interrupted")
     assert result["series"][0]["count"] > 0
     assert "verdict" not in result
 

@@ -53,7 +53,7 @@ def test_an_interrupt_prints_and_saves_the_partial_result(iolat, slowfs, tmp_pat
         wait_until(lambda: slowfs.count("read") > 100)
         run.send_signal(number)
         result = json.loads(run.communicate()[0])
-    assert run.returncode == 128 + number
+    assert run.returncode == -number
     assert result == json.loads(saved.read_text())
     assert result["status"] == "interrupted"
     assert series(result)["count"] == slowfs.count("read")
@@ -213,7 +213,7 @@ def test_an_endless_run_ends_and_saves_when_its_reader_has_gone(iolat, data_file
     ) as run:
         run.stdout.readline()
         run.stdout.close()
-    assert run.returncode == 128 + signal.SIGPIPE
+    assert run.returncode == -signal.SIGPIPE
     assert json.loads(saved.read_text())["status"] == "interrupted"
 
 

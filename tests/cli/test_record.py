@@ -64,7 +64,7 @@ def test_bytes_and_errors_are_counted_beside_latency(record, file):
 
 
 def test_a_killed_process_keeps_its_counts(record, file):
-    result, _ = record(program("subject"), "killed", file, status=128 + 9)
+    result, _ = record(program("subject"), "killed", file, status=-9)
     assert count(result, io_type="read") == 77
 
 
@@ -123,7 +123,7 @@ def test_a_program_that_links_the_library_keeps_its_own_counts(record, data_file
 
 def test_a_recording_inside_a_recording_counts_each_call_once(record, file):
     inner = [IOLAT, "record", "--output", "/dev/stdout", program("subject"), "killed", file]
-    outer, output = record(*inner, status=128 + 9)
+    outer, output = record(*inner, status=-9)
     assert count(json.loads(output)) == 77
     assert count(outer) < 77
 

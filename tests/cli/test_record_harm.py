@@ -18,7 +18,8 @@ SHIM = BUILD / "tools/preload/libiolat-preload.so"
     ("command", "status"),
     [
         (["sh", "-c", "exit 42"], 42),
-        (["sh", "-c", "kill -TERM $$"], 128 + 15),
+        (["sh", "-c", "kill -TERM $$"], -signal.SIGTERM),
+        (["sh", "-c", "exit 143"], 143),
         (["no-such-program"], 127),
         (["/dev/null"], 126),
     ],

@@ -288,5 +288,5 @@ def test_an_interval_follows_a_live_registry_with_whole_files(iolat, tmp_path):
                 wait_until(lambda: shows(9))
             finally:
                 process.terminate()
-    assert process.returncode == 128 + signal.SIGTERM
+    assert process.returncode == -signal.SIGTERM
     assert sorted(os.listdir(tmp_path)) == ["live.prom", "registry"]

@@ -165,7 +165,7 @@ def test_a_stuck_operation_is_reported_live_and_ctrl_c_still_saves(
             slowfs.release()
         assert "unfinished operations" in run.communicate()[0]
     assert alert.startswith(f"iolat: {op}") and "stuck for" in alert
-    assert run.returncode == 130
+    assert run.returncode == -signal.SIGINT
     assert series(result, io_type=op)["count"] == 10
     assert [entry["io_type"] for entry in result["unfinished"]] == [op]
 

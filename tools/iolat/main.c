@@ -1,6 +1,7 @@
 /* iolat: storage latency as histograms. This file picks the subcommand. */
 #include "cli/options.h"
 #include "cmd/commands.h"
+#include "util/interrupt.h"
 #include "util/terminal.h"
 
 #include <fcntl.h>
@@ -28,12 +29,8 @@ static void reserve_standard_streams(void)
             open("/dev/null", O_RDONLY | O_CLOEXEC);
 }
 
-int main(int argc, char **argv)
+static int run_command(int argc, char **argv)
 {
-    reserve_standard_streams();
-    /* The character set only: a decimal comma would break JSON, and change what options mean. */
-    setlocale(LC_CTYPE, "");
-
     const char *word = argc > 1 ? argv[1] : ".";
     const char *names[LENGTH(commands)];
     for (size_t i = 0; i < LENGTH(commands); i++) {
@@ -52,4 +49,14 @@ int main(int argc, char **argv)
         return EXIT_REFUSED;
     }
     return cmd_survey(argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+    reserve_standard_streams();
+    /* The character set only: a decimal comma would break JSON, and change what options mean. */
+    setlocale(LC_CTYPE, "");
+    int status = run_command(argc, argv);
+    die_if_signalled(status);
+    return status;
 }

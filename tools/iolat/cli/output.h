@@ -29,8 +29,8 @@ int flush_output(FILE *out);
 bool output_save(const struct output *output, const struct result *result);
 
 /*
- * Prints the result on out, and saves it. Returns the exit status: 128 + the signal after an
- * interrupt, EXIT_ERROR for a failed run or a failed save, and otherwise verdict.
+ * Prints the result on out, and saves it. Returns the exit status: EXIT_SIGNAL + the signal
+ * after an interrupt, EXIT_ERROR for a failed run or a failed save, and otherwise verdict.
  */
 int output_deliver(const struct output *output, const struct result *result, FILE *out,
                    int verdict);

@@ -6,6 +6,7 @@
 #include "live/load.h"
 #include "live/preload.h"
 #include "result/environment.h"
+#include "util/interrupt.h"
 #include "util/terminal.h"
 #include "util/units.h"
 
@@ -30,6 +31,7 @@ static const struct command_help help = {
 struct recording {
     const char *named_path;
     int64_t size_bytes;
+    bool save_arguments;
     struct output output;
     struct selection selection;
     char *path; /* absolute, since the command may change directory */
@@ -98,12 +100,13 @@ static void explain_silence(struct result *result, const iolat_snapshot *snapsho
                     "or has LD_PRELOAD taken out of its environment.");
 }
 
-static json_t *words_json(char **words)
+/* Arguments can hold passwords, and results are made to be passed around. */
+static json_t *program_json(char **command, bool with_arguments, int status)
 {
-    json_t *array = must(json_array());
-    for (; *words; words++)
-        json_array_append_new(array, json_text(*words));
-    return array;
+    json_t *words = must(json_array());
+    for (size_t i = 0; command[i] && (i == 0 || with_arguments); i++)
+        json_array_append_new(words, json_text(command[i]));
+    return json_pack("{so si}", "arguments", words, "status", shell_status(status));
 }
 
 /* Only a failure to save counts: a standard error that nobody reads is the command's business. */
@@ -123,8 +126,7 @@ static int report(const struct recording *recording, char **command, struct endi
         return fail_to_read(recording->path, errno);
     struct result *whole = result_begin("record");
     result_add_snapshot(whole, snapshot, by_process);
-    result_set(whole, "program",
-               json_pack("{so si}", "arguments", words_json(command), "status", ending.status));
+    result_set(whole, "program", program_json(command, recording->save_arguments, ending.status));
     json_t *section = json_object_get(whole->sections, "registry");
     json_object_del(section, "timing");
     if (ending.left_running)
@@ -174,6 +176,10 @@ int cmd_record(int argc, char **argv)
                            "registry-size", "SIZE", "memory to reserve for it (default: 32 MiB)",
                            OPTION_SIZE, &recording.size_bytes, IOLAT_REGISTRY_MIN_SIZE,
                            .max = IOLAT_REGISTRY_MAX_SIZE});
+    option_add(&table, (struct cli_option){"save-arguments", NULL,
+                                           "put the command's arguments in the result, and not "
+                                           "only its name",
+                                           OPTION_FLAG, .value = &recording.save_arguments});
     add_selection_options(&table, &selecting);
     add_output_options(&table, &recording.output);
     struct operands operands = parse_options(argc, argv, &help, &table);

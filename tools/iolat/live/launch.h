@@ -23,7 +23,7 @@ struct launch {
 };
 
 struct ending {
-    int status;        /* as a shell gives it: 128 + a signal, or 126 or 127 if it never ran */
+    int status;        /* its own; EXIT_SIGNAL + a signal; or 126 or 127 if it never ran */
     bool started;      /* false after a message that says why not */
     bool left_running; /* it has descendants that are still alive */
 };

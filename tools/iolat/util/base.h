@@ -9,11 +9,11 @@
 
 enum exit_status {
     EXIT_DONE = 0,
-    EXIT_VERDICT = 1, /* a failed verdict, or a regression */
-    EXIT_REFUSED = 2, /* wrong usage, or a refused target or input */
-    EXIT_ERROR = 3,   /* the run met an error */
-    EXIT_TOO_FEW = 4, /* too few samples for a verdict */
-    EXIT_SIGNAL = 128,
+    EXIT_VERDICT = 1,  /* a failed verdict, or a regression */
+    EXIT_REFUSED = 2,  /* wrong usage, or a refused target or input */
+    EXIT_ERROR = 3,    /* the run met an error */
+    EXIT_TOO_FEW = 4,  /* too little evidence for a verdict */
+    EXIT_SIGNAL = 256, /* plus a signal, which is to end the process */
 };
 
 #define US INT64_C(1000)

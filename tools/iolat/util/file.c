@@ -112,6 +112,22 @@ static const char *begin_save(const char *path, struct destination *to)
     return NULL;
 }
 
+/* A rename is only safe from a power cut once its directory is synced. Returns 0 or -1. */
+static int sync_name(const struct destination *to)
+{
+    char *copy = must(strdup(to->path));
+    int directory = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    free(copy);
+    /* We may be allowed to write to a directory, and not to open it. */
+    if (directory < 0)
+        return syncfs(to->fd);
+    int error = fsync(directory) == 0 ? 0 : errno;
+    close(directory);
+    errno = error;
+    /* EINVAL comes from a file system that has no such sync. */
+    return error && error != EINVAL ? -1 : 0;
+}
+
 static void end_save(struct destination *to, bool renamed)
 {
     if (to->temporary && to->fd >= 0 && !renamed)
@@ -140,7 +156,8 @@ int save_file(const char *path, void (*write_to)(FILE *out, const void *data), c
         if (out)
             write_to(out, data);
         if (!out || fflush(out) != 0 || ferror(out) ||
-            (to.temporary && (fsync(to.fd) != 0 || rename(to.temporary, to.path) != 0)))
+            (to.temporary &&
+             (fsync(to.fd) != 0 || rename(to.temporary, to.path) != 0 || sync_name(&to) != 0)))
             problem = strerror(errno);
         if (out)
             fclose(out);

@@ -22,8 +22,8 @@ int64_t read_number(const char *path, const char *key);
 int check_can_save(const char *path);
 
 /*
- * Replaces path, in one step, with what write_to prints. A pipe or a character device is written
- * in place. Returns EXIT_DONE, or says what failed, leaves the old file, and returns EXIT_ERROR.
+ * Replaces path, in one step and durably, with what write_to prints. A pipe or a character device
+ * is written in place. Returns EXIT_DONE, or says what failed and returns EXIT_ERROR.
  */
 int save_file(const char *path, void (*write_to)(FILE *out, const void *data), const void *data);
 

@@ -1,8 +1,13 @@
 #include "util/interrupt.h"
 
+#include "util/base.h"
+
 #include <iolat/api.h>
 
 #include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
 static int caught;
 
@@ -35,4 +40,29 @@ void interrupt_release(void)
 int interrupt_signal(void)
 {
     return IOLAT_LOAD(caught);
+}
+
+int shell_status(int status)
+{
+    return status > EXIT_SIGNAL ? 128 + status - EXIT_SIGNAL : status;
+}
+
+void die_if_signalled(int status)
+{
+    /* A reader that leaves once the run is over has interrupted nothing. */
+    int late = interrupt_signal() == SIGPIPE ? 0 : interrupt_signal();
+    int signal_number = status > EXIT_SIGNAL ? status - EXIT_SIGNAL : late;
+    if (!signal_number)
+        return;
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, signal_number);
+    fflush(NULL);
+    /* Our core would replace that of a recorded program which crashed. */
+    prctl(PR_SET_DUMPABLE, 0);
+    signal(signal_number, SIG_DFL);
+    sigprocmask(SIG_UNBLOCK, &one, NULL);
+    raise(signal_number);
+    /* The first process of a container cannot die by its own signal. */
+    _exit(shell_status(EXIT_SIGNAL + signal_number));
 }

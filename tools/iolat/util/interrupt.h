@@ -12,4 +12,14 @@ void interrupt_release(void);
 /* The signal that asked for a stop, or 0. */
 int interrupt_signal(void);
 
+/* A status as a shell shows it: 128 plus a signal. */
+int shell_status(int status);
+
+/*
+ * Ends the process at once, by the signal in status or by one that asked for a stop. A shell goes
+ * on with its loop after a command that exits, even with 130, and stops after one that dies of
+ * Ctrl-C. Without a signal it returns.
+ */
+void die_if_signalled(int status);
+
 #endif
