@@ -2,7 +2,6 @@
 
 #include "workload/intervals.h"
 #include "workload/plan.h"
-#include "workload/verdict.h"
 
 #include <stdlib.h>
 
@@ -67,35 +66,11 @@ TEST(a_week_of_intervals_stays_bounded_even_and_exact)
     result_free(result);
 }
 
-TEST(a_verdict_needs_95_percent_confidence)
-{
-    assert_int_equal(verdict_of(0, 0), OUTCOME_UNDECIDED);
-    assert_int_equal(verdict_of(0, 298), OUTCOME_UNDECIDED);
-    assert_int_equal(verdict_of(0, 299), OUTCOME_PASS);
-    assert_int_equal(verdict_of(10, 1000), OUTCOME_UNDECIDED);
-    assert_int_equal(verdict_of(16, 1000), OUTCOME_FAIL);
-    assert_int_equal(verdict_of(1, 1), OUTCOME_UNDECIDED);
-    assert_int_equal(verdict_of(9000000, 1000000000), OUTCOME_PASS);
-    assert_true(verdict_is_hopeless(5, 5));
-    assert_false(verdict_is_hopeless(50, 1000));
-}
-
-TEST(the_threshold_is_resolved_to_within_one_percent)
-{
-    iolat_hist *hist = hist_new(IOLAT_LAYOUT_PRECISE);
-    iolat_hist_record_many(hist, 9900 * US, 7);
-    iolat_hist_record_many(hist, 10100 * US, 3);
-    assert_int_equal(verdict_slow_count(hist, 10 * MS), 3);
-    iolat_hist_free(hist);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cold_jobs_together_visit_every_block_of_data_once_a_pass),
         cmocka_unit_test(a_week_of_intervals_stays_bounded_even_and_exact),
-        cmocka_unit_test(a_verdict_needs_95_percent_confidence),
-        cmocka_unit_test(the_threshold_is_resolved_to_within_one_percent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

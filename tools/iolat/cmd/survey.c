@@ -11,8 +11,9 @@ static const struct command_help help = {
     .name = "iolat",
     .operands = "[TARGET]",
     .about = "Show storage latency as histograms. With no command, survey TARGET (default .):\n"
-             "pread, write + fdatasync, and io_uring reads, for 3 s each. In a directory that\n"
-             "uses a temporary file. A file or block device is only read.\n"
+             "pread, write + fdatasync, and io_uring reads, for 3 s each, and a few operations\n"
+             "after a rest. In a directory that uses a temporary file. A file or block device\n"
+             "is only read.\n"
              "\n"
              "Commands, each with its own --help:\n"
              "  read, write, mix TARGET   one workload\n"
@@ -29,16 +30,16 @@ static const struct command_help help = {
     .max_operands = 1,
 };
 
-static bool run_commits(struct session *session, struct workload commits)
+static struct workload as_commits(struct workload commits, const char *part)
 {
-    commits.part = "commit";
+    commits.part = part;
     commits.reads = false;
     commits.writes = true;
     commits.sync = SYNC_FDATASYNC;
-    return session_run(session, &commits);
+    return commits;
 }
 
-static void run_queued_reads(struct session *session, struct workload reads)
+static bool run_queued_reads(struct session *session, struct workload reads)
 {
     const struct series *single = session_series(session, reads.part, OP_READ);
     int64_t median_ns = max64(1, hist_percentile(single->hist, 50));
@@ -47,10 +48,31 @@ static void run_queued_reads(struct session *session, struct workload reads)
     /* A slow disk may serve the queue one read at a time, and must drain it within a second. */
     reads.depth = max64(1, min64(QUEUE_DEPTH, SECOND / median_ns));
     const char *obstacle = uring_obstacle(reads.depth);
-    if (obstacle)
-        result_warn(session->result, "io_uring-skipped", "io_uring was skipped: %s.", obstacle);
-    else
-        session_run(session, &reads);
+    if (!obstacle)
+        return session_run(session, &reads);
+    result_warn(session->result, "io_uring-skipped", "io_uring was skipped: %s.", obstacle);
+    return true;
+}
+
+/* A disk that sleeps when it is idle, or a volume that is parked, is quick only while it is busy.
+ */
+static void run_after_rests(struct session *session, struct workload reads, bool with_commit)
+{
+    reads.part = "rested";
+    reads = workload_rested(reads, with_commit ? 2 : 3);
+    struct workload commit = workload_rested(as_commits(reads, reads.part), 1);
+    if (session_run(session, &reads) && with_commit)
+        session_run(session, &commit);
+}
+
+static void run_parts(struct session *session, struct workload reads)
+{
+    bool may_write = session->target.kind == TARGET_DIRECTORY;
+    struct workload commits = as_commits(reads, "commit");
+    /* A count is exact, and leaves no room for more operations. */
+    if (session_run(session, &reads) && (!may_write || session_run(session, &commits)) &&
+        run_queued_reads(session, reads) && !reads.count)
+        run_after_rests(session, reads, may_write);
 }
 
 int cmd_survey(int argc, char **argv)
@@ -59,7 +81,7 @@ int cmd_survey(int argc, char **argv)
     struct option_table options = {0};
     struct workload reads = workload_defaults();
     reads.part = "pread";
-    reads.reads = true;
+    reads.reads = reads.named = true;
     reads.patience_ns = 10 * SECOND;
     add_workload_options(&options, &reads, "block-size size cache");
     add_output_options(&options, &session.output);
@@ -70,8 +92,6 @@ int cmd_survey(int argc, char **argv)
         status = session_open(&session, "survey", operands.count ? operands.items[0] : ".", &reads);
     if (status)
         return status;
-    if (session_run(&session, &reads) &&
-        (session.target.kind != TARGET_DIRECTORY || run_commits(&session, reads)))
-        run_queued_reads(&session, reads);
+    run_parts(&session, reads);
     return session_close(&session, EXIT_DONE);
 }

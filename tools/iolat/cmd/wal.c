@@ -1,19 +1,17 @@
 #include "cmd/commands.h"
 
 #include "util/terminal.h"
-#include "util/units.h"
+#include "workload/ruling.h"
 #include "workload/session.h"
-#include "workload/verdict.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #define PRESET_NAMES "postgres|etcd"
 
 /*
  * PostgreSQL writes 8 kB pages over a 16 MB segment that it has filled before. etcd appends to a
- * 64 MB segment that it has only fallocated, so each sync also records newly written extents. Both
- * write through the page cache and call fdatasync.
+ * segment of 64,000,000 bytes that it has only fallocated, so each sync also records newly written
+ * extents. Both write through the page cache and call fdatasync.
  */
 static const struct {
     const char *name;
@@ -22,7 +20,7 @@ static const struct {
     bool appends;
 } presets[] = {
     {"postgres", 8 * KIB, 16 * MIB, false},
-    {"etcd", 2300, 64 * MIB, true},
+    {"etcd", 2300, 64000000, true},
 };
 
 static const char *const method_names[] = {
@@ -36,8 +34,9 @@ static const struct command_help help = {
     .name = "iolat wal",
     .operands = "DIR",
     .about = "Is the disk under DIR fit for a database's log? Commit to a temporary file as\n"
-             "the database does, for 5 s unless told otherwise, and judge the 99th percentile.\n"
-             "The status is 0 for a pass, 1 for a fail, and 4 if the samples cannot tell.\n",
+             "the database does, and judge the 99th percentile that a steady stream of commits\n"
+             "would meet. It takes 5 s, or up to 60 s if that cannot tell, and then tries a few\n"
+             "commits after a rest. The status is 0 for a pass, 1 for a fail, and 4 for neither.\n",
     .examples = "  iolat wal /var/lib/postgresql\n"
                 "  iolat wal /var/lib/etcd --preset etcd --duration 1m\n"
                 "  iolat wal . --compare --threshold 2ms\n",
@@ -45,53 +44,57 @@ static const struct command_help help = {
     .max_operands = 1,
 };
 
-static int judge(struct session *session, const struct series *commits, int64_t threshold_ns)
+/* pg_test_fsync adds O_DIRECT to the two methods that sync as they write. */
+static struct workload with_method(struct workload workload, enum sync_method method,
+                                   bool may_be_direct)
 {
-    static const struct {
-        const char *outcome;
-        const char *meaning;
-        int status;
-    } answers[] = {
-        [OUTCOME_PASS] = {"pass", "p99 is under that", EXIT_DONE},
-        [OUTCOME_FAIL] = {"fail", "p99 is over that", EXIT_VERDICT},
-        [OUTCOME_UNDECIDED] = {"undecided",
-                               "there are too few samples to say on which side p99 lies; run for "
-                               "longer",
-                               EXIT_TOO_FEW},
-    };
-    iolat_summary summary = iolat_hist_summary(commits->hist);
-    uint64_t count = summary.count;
-    uint64_t slow = verdict_slow_count(commits->hist, threshold_ns);
-    /* The worst disks finish too few commits for statistics, and need none. */
-    bool all_far_over = summary.min_ns >= max64(10 * threshold_ns, 100 * MS);
-    enum outcome outcome = all_far_over ? OUTCOME_FAIL : verdict_of(slow, count);
-    const char *cache = get_text(session->target.storage.facts, "write_cache");
-    char *storage =
-        session->target.storage.in_memory
-            ? format("The file system is in memory: no commit here is durable.")
-            : format("The device's write cache mode is %s.", cache[0] ? cache : "unknown");
-    json_t *verdict = json_pack("{ss sI}", "outcome", answers[outcome].outcome, "threshold_ns",
-                                (json_int_t)threshold_ns);
-    json_take_text(verdict, "message",
-                   format("%" PRIu64 " of %" PRIu64
-                          " commits took %s or more, so %s. The slowest took %s. %s",
-                          slow, count, time_words(threshold_ns).text, answers[outcome].meaning,
-                          time_words(summary.max_ns).text, storage));
-    result_set(session->result, "verdict", verdict);
-    free(storage);
-    return answers[outcome].status;
+    bool direct = may_be_direct && (method == SYNC_DSYNC || method == SYNC_OSYNC);
+    workload.sync = method;
+    workload.part = method_names[method];
+    workload.cache = direct ? CACHE_DIRECT : CACHE_WARM;
+    return workload;
+}
+
+static bool run_method(struct session *session, const struct workload *workload)
+{
+    return session_reopen(session, workload) && session_run(session, workload);
 }
 
 /* The method that is judged has run already. */
-static void run_other_methods(struct session *session, struct workload workload)
+static void run_other_methods(struct session *session, struct workload judged, bool may_be_direct)
 {
-    enum sync_method judged = workload.sync;
-    for (workload.sync = SYNC_FSYNC; workload.sync <= SYNC_OSYNC; workload.sync++) {
-        workload.part = method_names[workload.sync];
-        if (workload.sync != judged &&
-            !(session_reopen(session, &workload) && session_run(session, &workload)))
+    judged.threshold_ns = 0;
+    judged.goes_on = false;
+    for (enum sync_method method = SYNC_FSYNC; method <= SYNC_OSYNC; method++) {
+        struct workload other = with_method(judged, method, may_be_direct);
+        if (method != judged.sync && !run_method(session, &other))
             return;
     }
+}
+
+static int run_trial(struct session *session, struct workload workload, bool compare)
+{
+    bool may_be_direct = compare && target_has_direct(&session->target, workload.block_size);
+    if (compare)
+        workload = with_method(workload, workload.sync, may_be_direct);
+    bool going = workload.cache == CACHE_DIRECT ? run_method(session, &workload)
+                                                : session_run(session, &workload);
+    struct ruling ruling = {.threshold_ns = workload.threshold_ns, .busy = session->trial};
+    session->trial.not_durable = NULL;
+    if (going && ruling.busy.verdict.outcome == OUTCOME_PASS && !ruling.busy.not_durable) {
+        struct workload rested = workload_rested(workload, MOST_RESTED_COMMITS);
+        going = session_run(session, &rested);
+        ruling.rested = session->trial.verdict;
+    }
+    if (going && compare)
+        run_other_methods(session, workload, may_be_direct);
+
+    /* Errors and unfinished commits are in no histogram, so what is left must not pass. */
+    int status = EXIT_ERROR;
+    if (session->result->status != RESULT_FAILED && !session->dog.abandoned)
+        status = ruling_deliver(&ruling, &session->target.storage, session->result);
+    free(ruling.busy.not_durable);
+    return status;
 }
 
 static int check_usage(const char *path, const struct workload *workload)
@@ -110,8 +113,8 @@ int cmd_wal(int argc, char **argv)
     struct option_table options = {0};
     struct workload workload = workload_defaults();
     int preset = 0;
-    int64_t threshold_ns = 10 * MS;
     bool compare = false;
+    workload.threshold_ns = 10 * MS;
     workload.writes = true;
     workload.pattern = PATTERN_SEQUENTIAL;
     workload.cache = CACHE_WARM;
@@ -122,7 +125,7 @@ int cmd_wal(int argc, char **argv)
                                              OPTION_CHOICE, .value = &preset});
     option_add(&options,
                (struct cli_option){"threshold", "TIME", "the limit for p99 (10 ms)", OPTION_TIME,
-                                   &threshold_ns, .min = 1, .max = 3600 * SECOND});
+                                   &workload.threshold_ns, .min = 1, .max = 3600 * SECOND});
     option_add(&options, (struct cli_option){"compare", NULL, "run every sync method, side by side",
                                              OPTION_FLAG, .value = &compare});
     add_workload_options(&options, &workload, "engine sync size");
@@ -133,21 +136,12 @@ int cmd_wal(int argc, char **argv)
     workload.block_size = presets[preset].block_size;
     workload.appends = presets[preset].appends;
     workload.ideal_size = presets[preset].segment_bytes;
-    workload.part = compare ? method_names[workload.sync] : NULL;
-    bool may_stop_early = !compare && !workload.count && workload.duration_ns != FOREVER;
-    workload.hopeless_ns = may_stop_early ? threshold_ns : 0;
+    workload.stops_early = !compare && !workload.count && workload.duration_ns != FOREVER;
+    workload.goes_on = !workload.count && !workload.duration_ns;
     int status = check_usage(path, &workload);
     if (!status)
         status = workload_settle(&workload, 5 * SECOND);
     if (!status)
         status = session_open(&session, "wal", path, &workload);
-    if (status)
-        return status;
-
-    if (session_run(&session, &workload) && compare)
-        run_other_methods(&session, workload);
-    /* Errors and unfinished commits are in no histogram, so what is left must not pass. */
-    if (session.result->status != RESULT_FAILED && !session.dog.abandoned)
-        status = judge(&session, session_series(&session, workload.part, OP_COMMIT), threshold_ns);
-    return session_close(&session, status);
+    return status ? status : session_close(&session, run_trial(&session, workload, compare));
 }

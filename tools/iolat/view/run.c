@@ -85,17 +85,24 @@ static void print_operations(FILE *out, const char *title, const json_t *list)
         print_operation(out, json_array_get(list, i));
 }
 
+static bool is_rested(const struct series *series)
+{
+    return strcmp(get_text(series->labels, "measure"), "rested") == 0;
+}
+
 static void print_part(FILE *out, const struct series *series)
 {
     static const double percents[] = {50, 99, 99.9};
     iolat_summary summary = iolat_hist_summary(series->hist);
     double rate = (double)summary.count * 1e9 / (double)max64(series->elapsed_ns, 1);
     const char *host = get_text(series->labels, "host");
-    char *name = format("%s%s%s", get_text(series->labels, "part"), host[0] ? " on " : "", host);
+    bool rested = is_rested(series);
+    char *name = format("%s%s%s%s", get_text(series->labels, rested ? "io_type" : "part"),
+                        rested ? " after a rest" : "", host[0] ? " on " : "", host);
     fputs("  ", out);
     print_cell(out, -19, name);
     free(name);
-    print_cell(out, 9, number_words(rate).text);
+    print_cell(out, 9, rested ? "-" : number_words(rate).text);
     print_cell(out, 10, time_words_for(out, summary.sum_ns / (int64_t)summary.count).text);
     for (size_t i = 0; i < LENGTH(percents); i++) {
         struct words value = time_words_for(out, hist_percentile(series->hist, percents[i]));

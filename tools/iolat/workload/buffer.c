@@ -16,6 +16,12 @@ int64_t whole_pages(int64_t bytes)
     return (bytes + page - 1) / page * page;
 }
 
+int64_t buffer_block_bytes(int64_t block_size)
+{
+    /* A direct block is whole sectors, so each that follows another is aligned as the first was. */
+    return block_size < whole_pages(1) ? (block_size + 255) / 256 * 256 : whole_pages(block_size);
+}
+
 void *own_cache_lines(size_t size)
 {
     size = (size + CACHE_LINE_PAIR - 1) / CACHE_LINE_PAIR * CACHE_LINE_PAIR;
@@ -67,7 +73,7 @@ __attribute__((target("avx2"))) DEFINE_XOR(xor_32, 32) __attribute__((target("av
 DEFINE_XOR(xor_64, 64)
 #endif
 
-    void buffer_refresh(struct buffer *buffer, char *pages, int64_t bytes)
+    void buffer_refresh(uint64_t *keys, char *block, int64_t bytes)
 {
     void (*xor_pages)(char *, int64_t, uint64_t) = xor_16;
 #if defined(__x86_64__)
@@ -77,5 +83,5 @@ DEFINE_XOR(xor_64, 64)
     else if (__builtin_cpu_supports("avx2"))
         xor_pages = xor_32;
 #endif
-    xor_pages(pages, bytes, random_next(&buffer->keys));
+    xor_pages(block, bytes, random_next(keys));
 }

@@ -10,8 +10,11 @@ struct buffer {
     uint64_t keys;
 };
 
-/* Rounds up to whole pages, so that blocks can follow each other in a buffer. */
+/* Rounds up to whole pages. */
 int64_t whole_pages(int64_t bytes);
+
+/* The room that a block takes in a buffer: aligned for O_DIRECT, and whole for buffer_refresh. */
+int64_t buffer_block_bytes(int64_t block_size);
 
 /* Zeroed memory, to free, that shares no cache line with what another thread writes. */
 void *own_cache_lines(size_t size);
@@ -21,9 +24,9 @@ struct buffer buffer_new(int64_t size, int64_t transfer_bytes);
 void buffer_free(struct buffer *buffer);
 
 /*
- * Turns some pages of the buffer into data never written before, by an XOR with a new 64-bit key.
+ * Turns a block of a buffer into data never written before, by an XOR with a new 64-bit key.
  * That runs at the speed of memcpy, and leaves no repeated string for a compressor to find.
  */
-void buffer_refresh(struct buffer *buffer, char *pages, int64_t bytes);
+void buffer_refresh(uint64_t *keys, char *block, int64_t bytes);
 
 #endif

@@ -33,13 +33,13 @@ static inline int64_t perform(const struct job *job, int fd, const struct slot *
 static void run(struct job *job)
 {
     struct slot *slot = job->slots;
-    int fd = job->target->fd;
+    int fd = job->crew->target->fd;
     iolat_time now = iolat_now();
     while (job_continues(job, &now)) {
         int64_t ahead_ns = job_ahead_ns(job, now);
         if (ahead_ns) {
             nanosleep(&(struct timespec){.tv_nsec = ahead_ns}, NULL);
-            IOLAT_STORE(job->naps, job->naps + 1);
+            job->naps++;
             now = iolat_now();
             continue;
         }
@@ -47,11 +47,13 @@ static void run(struct job *job)
         if (slot->flight->type != OP_READ)
             now = iolat_now();
         job_start(job, slot, now);
-        int64_t outcome;
-        do {
-            outcome = perform(job, fd, slot);
+        for (;;) {
+            int64_t outcome = perform(job, fd, slot);
             now = iolat_now();
-        } while (!job_complete(job, slot, outcome, now));
+            if (job_complete(job, slot, outcome, now))
+                break;
+            job_resume(job, slot, iolat_now());
+        }
     }
 }
 

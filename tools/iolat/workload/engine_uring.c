@@ -1,6 +1,8 @@
 /* io_uring: any depth. Each slot is refilled as soon as its completion is seen. */
 #include "workload/engine.h"
 
+#include "util/file.h"
+
 #include <errno.h>
 #include <liburing.h>
 #include <stdlib.h>
@@ -18,6 +20,8 @@ struct uring {
     uint64_t taken;
     uint64_t returned;
     uint64_t mask;
+    struct slot **resumed; /* those with a further step to submit */
+    int64_t resumed_count;
     struct slot *queue[];
 };
 
@@ -55,9 +59,8 @@ const char *uring_obstacle(int64_t depth)
 static bool may_lock_buffers(const struct job *job)
 {
     struct rlimit locked;
-    return geteuid() == 0 ||
-           (getrlimit(RLIMIT_MEMLOCK, &locked) == 0 &&
-            (rlim_t)(job->buffer.size * job->workload.jobs) <= locked.rlim_cur / 2);
+    return geteuid() == 0 || (getrlimit(RLIMIT_MEMLOCK, &locked) == 0 &&
+                              (rlim_t)job->crew->buffer.size <= locked.rlim_cur / 2);
 }
 
 /*
@@ -74,28 +77,63 @@ static int64_t batch_size(const struct workload *workload)
     return max64(1, min64(batch, 256 * KIB / workload->block_size));
 }
 
+/*
+ * A sync, and whatever else must block, takes one of the kernel's workers. By default a ring has
+ * four for each CPU, and only Linux 5.15 and later can be asked for more.
+ */
+static void allow_workers(struct job *job, struct io_uring *ring)
+{
+    const struct workload *w = &job->workload;
+    unsigned most[2] = {(unsigned)w->depth, 0};
+    if (io_uring_register_iowq_max_workers(ring, most) != 0 && w->sync != SYNC_NONE)
+        IOLAT_STORE(job->true_depth, min64(w->depth, 4 * sysconf(_SC_NPROCESSORS_ONLN)));
+}
+
+static void *do_nothing(void *unused)
+{
+    return unused;
+}
+
+/* Workers count against a limit on threads. If that is reached, those that there are set the depth.
+ */
+static void count_workers(struct job *job)
+{
+    pthread_t probe;
+    if (pthread_create(&probe, NULL, do_nothing, NULL) == 0) {
+        pthread_join(probe, NULL);
+        return;
+    }
+    int64_t jobs = job->workload.jobs;
+    int64_t workers = read_number("/proc/self/status", "Threads") - 1 - jobs;
+    if (workers > 0)
+        IOLAT_STORE(job->true_depth, min64(job->true_depth, (workers + jobs - 1) / jobs));
+}
+
 static int open_uring(struct job *job)
 {
     uint64_t capacity = 1;
     while (capacity < (uint64_t)job->workload.depth)
         capacity *= 2;
-    struct uring *uring = own_cache_lines(sizeof *uring + capacity * sizeof(struct slot *));
+    struct uring *uring = own_cache_lines(sizeof *uring + 2 * capacity * sizeof(struct slot *));
     int error = open_ring(&uring->ring, job->workload.depth);
     if (error) {
         free(uring);
         return error;
     }
 
-    struct iovec buffer = {job->buffer.bytes, (size_t)job->buffer.size};
+    struct iovec buffer = {job->slots->read_buffer,
+                           (size_t)workload_job_buffer_bytes(&job->workload)};
     uring->fixed_buffers =
         may_lock_buffers(job) && io_uring_register_buffers(&uring->ring, &buffer, 1) == 0;
-    bool fixed_file = io_uring_register_files(&uring->ring, &job->target->fd, 1) == 0;
-    uring->fd = fixed_file ? 0 : job->target->fd;
+    bool fixed_file = io_uring_register_files(&uring->ring, &job->crew->target->fd, 1) == 0;
+    uring->fd = fixed_file ? 0 : job->crew->target->fd;
     uring->sqe_flags = fixed_file ? IOSQE_FIXED_FILE : 0;
     io_uring_register_ring_fd(&uring->ring);
+    allow_workers(job, &uring->ring);
 
     uring->batch = batch_size(&job->workload);
     uring->mask = capacity - 1;
+    uring->resumed = uring->queue + capacity;
     for (int64_t i = 0; i < job->workload.depth; i++)
         uring->queue[uring->returned++] = &job->slots[i];
     job->engine_state = uring;
@@ -105,6 +143,8 @@ static int open_uring(struct job *job)
 static void close_uring(struct job *job)
 {
     struct uring *uring = job->engine_state;
+    if (job->workload.depth > 1)
+        count_workers(job);
     /* The kernel tears a ring down in the background, and would hold the file's space until then.
      */
     if (uring->sqe_flags & IOSQE_FIXED_FILE)
@@ -176,10 +216,12 @@ static iolat_time reap(struct job *job, struct uring *uring)
         if (cqe->user_data == LIBURING_UDATA_TIMEOUT)
             continue;
         struct slot *slot = io_uring_cqe_get_data(cqe);
-        if (job_complete(job, slot, cqe->res, now))
+        if (job_complete(job, slot, cqe->res, now)) {
             uring->queue[uring->returned++ & uring->mask] = slot;
-        else
+        } else {
             queue_step(job, uring, slot);
+            uring->resumed[uring->resumed_count++] = slot;
+        }
     }
     io_uring_cq_advance(&uring->ring, seen);
     return now;
@@ -202,16 +244,17 @@ static void run(struct job *job)
         now = iolat_now();
         for (; first != uring->taken; first++)
             job_start(job, uring->queue[first & uring->mask], now);
+        while (uring->resumed_count)
+            job_resume(job, uring->resumed[--uring->resumed_count], now);
 
         int error = -submit(uring, wait_ns);
         if (error > 0 && error != ETIME && error != EINTR && error != EAGAIN && error != EBUSY) {
             job_abort(job, error);
             return;
         }
-        if (error == ETIME)
-            IOLAT_STORE(job->naps, job->naps + 1);
+        job->naps += error == ETIME;
         now = reap(job, uring);
-        IOLAT_STORE(job->handoffs, job->handoffs + !is_idle(job, uring));
+        job->handoffs += !is_idle(job, uring);
     }
 }
 

@@ -27,6 +27,13 @@ void extents_clear(struct extents *extents)
     extents->blocks = 0;
 }
 
+/* An encrypted extent is called encoded too, and is read block by block like any other. */
+static bool is_packed(uint32_t flags)
+{
+    return (flags & FIEMAP_EXTENT_DATA_INLINE) ||
+           ((flags & FIEMAP_EXTENT_ENCODED) && !(flags & FIEMAP_EXTENT_DATA_ENCRYPTED));
+}
+
 /* FIEMAP comes first, because SEEK_DATA calls an unwritten extent data once its zeros are cached.
  */
 static bool map_by_fiemap(struct extents *extents, int fd, int64_t size)
@@ -49,7 +56,9 @@ static bool map_by_fiemap(struct extents *extents, int fd, int64_t size)
         for (unsigned i = 0; i < map->fm_mapped_extents; i++) {
             const struct fiemap_extent *found = &map->fm_extents[i];
             next = min64((int64_t)(found->fe_logical + found->fe_length), size);
-            if (found->fe_flags & FIEMAP_EXTENT_UNWRITTEN)
+            bool packed = extents->plain_only && is_packed(found->fe_flags);
+            extents->left_out_packed |= packed;
+            if (packed || (found->fe_flags & FIEMAP_EXTENT_UNWRITTEN))
                 continue;
             if ((int64_t)found->fe_logical > end) {
                 extents_add(extents, start, end);

@@ -1,4 +1,7 @@
-/* The blocks of a target that hold data. A hole or an unwritten extent never reaches the device. */
+/*
+ * The blocks of a target that are worth timing. A hole or an unwritten extent never reaches the
+ * device. A compressed extent is read whole, and then serves its other blocks from the cache.
+ */
 #ifndef WORKLOAD_EXTENTS_H
 #define WORKLOAD_EXTENTS_H
 
@@ -16,7 +19,9 @@ struct extent {
 
 struct extents {
     int64_t block_size;
-    int64_t stride; /* blocks start at multiples of this */
+    int64_t stride;  /* blocks start at multiples of this */
+    bool plain_only; /* leave out what is compressed, or is stored with the metadata */
+    bool left_out_packed;
     int64_t blocks;
     struct extent *items;
     size_t count;

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 /* Even an idle machine keeps a thread from its CPU for a moment now and then. */
@@ -21,6 +22,14 @@ int64_t incidents_add_slow(struct incidents *incidents, const struct slow_op *op
     int64_t to_beat_ns = slowest[SLOWEST_KEPT - 1].latency_ns;
     pthread_mutex_unlock(&incidents->lock);
     return to_beat_ns;
+}
+
+int64_t incidents_longest_ns(struct incidents *incidents)
+{
+    pthread_mutex_lock(&incidents->lock);
+    int64_t longest_ns = incidents->slowest[0].latency_ns;
+    pthread_mutex_unlock(&incidents->lock);
+    return longest_ns;
 }
 
 void incidents_add_error(struct incidents *incidents, enum op_type type, int error)
@@ -104,20 +113,38 @@ static json_t *slow_op_json(const struct workload *workload, const struct slow_o
     return entry;
 }
 
-void incidents_report_slowest(struct incidents *incidents, const struct watchdog *dog)
+void tail_add(struct tail *tail, const iolat_hist *hist, bool is_response)
 {
+    if (is_response) {
+        tail->longest_response_ns = max64(tail->longest_response_ns, hist_percentile(hist, 100));
+        return;
+    }
+    int64_t median_ns = hist_percentile(hist, 50);
+    int64_t from_ns = hist_percentile(hist, 99);
+    double excess_ns = 0;
+    iolat_range bucket;
+    for (size_t cursor = 0; iolat_hist_next(hist, &cursor, &bucket);)
+        if (bucket.high_ns > from_ns)
+            excess_ns += (double)bucket.count * (double)max64(0, bucket.low_ns - median_ns);
+    tail->excess_ns = fmax(tail->excess_ns, excess_ns);
+}
+
+void incidents_report_slowest(struct incidents *incidents, struct watchdog *dog, struct tail tail)
+{
+    int64_t most_lost_ns = 0;
     int64_t total_ns = 0;
     int64_t off_cpu_ns = 0;
     bool stalled = false;
     pthread_mutex_lock(&incidents->lock);
     for (int i = 0; i < SLOWEST_KEPT && incidents->slowest[i].latency_ns; i++) {
         const struct slow_op *op = &incidents->slowest[i];
-        int64_t paused_ns = watchdog_paused_ns(dog, op->flight.started, op->latency_ns);
+        int64_t paused_ns = pauses_within(&dog->pauses, op->flight.started, op->latency_ns);
         /* A starved process shows as both, so the two are not added. */
         int64_t lost_ns = max64(op->cpu_wait_ns, paused_ns);
         insert_slow(dog->result, slow_op_json(dog->workload, op, paused_ns));
         total_ns += op->latency_ns;
         off_cpu_ns += lost_ns;
+        most_lost_ns = max64(most_lost_ns, lost_ns);
         if (!stalled && op->latency_ns - lost_ns >= dog->workload->stall_ns) {
             stalled = true;
             result_warn(dog->result, "stall", "One %s stalled for %s%s, from %s.",
@@ -127,7 +154,10 @@ void incidents_report_slowest(struct incidents *incidents, const struct watchdog
         }
     }
     pthread_mutex_unlock(&incidents->lock);
-    if (off_cpu_ns > total_ns / 2 && off_cpu_ns > WORTH_BLAMING_NS)
+    /* Below the slowest few can lie a tail of the disk's own, or the backlog of a paced run. */
+    bool explains_tail = (double)tail.off_cpu_ns > tail.excess_ns / 2 &&
+                         most_lost_ns >= tail.longest_response_ns / 2;
+    if (off_cpu_ns > total_ns / 2 && off_cpu_ns > WORTH_BLAMING_NS && explains_tail)
         result_warn(dog->result, "scheduler-tail",
                     "The tail is the scheduler's, not the disk's: for most of the time that the "
                     "slowest operations took, iolat was waiting for a CPU or was stopped.");

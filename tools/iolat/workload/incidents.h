@@ -29,6 +29,8 @@ struct incidents {
 /* Keeps the operation if it is among the slowest. Returns the latency to beat from now on. */
 int64_t incidents_add_slow(struct incidents *incidents, const struct slow_op *op);
 
+int64_t incidents_longest_ns(struct incidents *incidents);
+
 void incidents_add_error(struct incidents *incidents, enum op_type type, int error);
 uint64_t incidents_errors(struct incidents *incidents, enum op_type type);
 
@@ -36,8 +38,17 @@ uint64_t incidents_errors(struct incidents *incidents, enum op_type type);
 void incidents_report_errors(struct incidents *incidents, enum op_type type, struct result *result,
                              struct series *series);
 
-/* Adds to the result's slowest operations, and warns of stalls and of a tail that is not the
- * disk's. */
-void incidents_report_slowest(struct incidents *incidents, const struct watchdog *dog);
+/* The tail that a run's series show, and the most of it that the scheduler can have caused. */
+struct tail {
+    double excess_ns; /* over the median, of the slowest 1% of a series' service times */
+    int64_t longest_response_ns;
+    int64_t off_cpu_ns;
+};
+
+void tail_add(struct tail *tail, const iolat_hist *hist, bool is_response);
+
+/* Adds to the result's slowest operations. Warns of stalls, and of a tail that is not the disk's.
+ */
+void incidents_report_slowest(struct incidents *incidents, struct watchdog *dog, struct tail tail);
 
 #endif

@@ -3,16 +3,13 @@
  * both engines count alike. An engine's loop is:
  *
  *     while job_continues: wait out job_ahead_ns; job_choose; job_start;
- *                          do the slot's next step until job_complete
+ *                          do the slot's next step, and job_resume, until job_complete
  */
 #ifndef WORKLOAD_JOB_H
 #define WORKLOAD_JOB_H
 
-#include "workload/buffer.h"
-#include "workload/incidents.h"
-#include "workload/pacer.h"
+#include "workload/crew.h"
 #include "workload/plan.h"
-#include "workload/target.h"
 
 /* Without pacing there is no waiting, and only service time is kept. */
 enum measure {
@@ -29,6 +26,7 @@ struct slot {
     char *write_buffer;
     iolat_time began;     /* flight->started is the start of the step */
     int64_t run_delay_ns; /* the job's, at that start */
+    int64_t write_ns;     /* of a commit whose sync follows */
     struct pace pace;
 };
 
@@ -52,39 +50,41 @@ struct job {
     uint64_t read_odds; /* of 2^63 */
     enum op_type write_type;
     struct workload workload;
-    struct buffer buffer;
+    uint64_t keys; /* for buffer_refresh */
     struct slot *slots;
     struct flight *flights;
 
     int64_t index;
-    const struct engine *engine;
+    struct crew *crew;
     void *engine_state;
-    const struct target *target;
-    struct watchdog *dog;
-    struct incidents *incidents;
     iolat_time deadline;
     int schedstat_fd;
     int64_t longest_delay_ns; /* between two readings of run_delay_ns */
-    int64_t longest_ns;       /* of its operations */
+    int64_t naps;             /* times that the engine slept to keep the pace */
+    int64_t handoffs;         /* times that it went on, with operations still in the kernel */
     bool over;                /* the phase has ended, but for what is left */
     bool warming_up;
 
     /* What the main thread reads, by IOLAT_LOAD. */
     iolat_hist *hists[MEASURES][OP_TYPES];
-    iolat_time began; /* measuring; 0 ticks until then */
     iolat_time ended;
-    int64_t untimed_ns;
-    int64_t naps;     /* times that the engine slept to keep the pace */
-    int64_t handoffs; /* times that it went on, with operations still in the kernel */
-    int error;        /* that stopped the job, other than a failed operation */
-    bool eviction_failed;
+    int64_t untimed_ns; /* between passes */
+    int64_t held_up_ns; /* the part of that in which the disk stalled */
+    int64_t off_cpu_ns; /* waiting for a CPU */
+    int64_t true_depth; /* less than was asked for, if the kernel would not do more at once */
+    int error;          /* that stopped the job, other than a failed operation */
+
+    /* What it reads once the job has ended: see struct observations. */
+    int64_t waits;
+    double resident_share;
 } __attribute__((aligned(128)));
 
 /* Fills in a job, and makes the worker that runs it. */
-struct worker job_init(struct job *job, int64_t index, const struct engine *engine,
-                       const struct target *target, struct watchdog *dog,
-                       struct incidents *incidents);
+struct worker job_init(struct job *job, int64_t index, struct crew *crew);
 void job_destroy(struct job *job);
+
+/* How often this thread has left its CPU. */
+int64_t times_given_way(void);
 
 /* Ends the whole run, for an errno that is not an operation's. */
 void job_abort(struct job *job, int error);
@@ -96,7 +96,13 @@ bool job_complete_partly(struct job *job, struct slot *slot, int64_t outcome, io
 
 static inline bool job_is_paced(const struct job *job)
 {
-    return job->pacer.lateness != NULL;
+    return job->pacer.schedule != NULL;
+}
+
+static inline void job_end_phase(struct job *job)
+{
+    job->over = true;
+    job->left = 0;
 }
 
 /* Whether more operations are to come. If finding out took time, it moves *now past that. */
@@ -108,11 +114,18 @@ static inline bool job_continues(struct job *job, iolat_time *now)
 }
 
 /* How long to wait before asking job_continues again; 0 if the next operation may start. */
-static inline int64_t job_ahead_ns(const struct job *job, iolat_time now)
+static inline int64_t job_ahead_ns(struct job *job, iolat_time now)
 {
     if (IOLAT_LIKELY(!job_is_paced(job)))
         return 0;
-    int64_t ahead_ns = pacer_ahead_ns(&job->pacer, now);
+    struct pacer *pacer = &job->pacer;
+    int64_t due_ns = pacer_due_ns(pacer);
+    if (IOLAT_UNLIKELY(pacer->turn >= pacer->schedule->turns ||
+                       (job->over && due_ns >= pacer_elapsed_ns(pacer, job->crew->end)))) {
+        job_end_phase(job);
+        return 1;
+    }
+    int64_t ahead_ns = due_ns - pacer_elapsed_ns(pacer, now);
     if (ahead_ns <= 0)
         return 0;
     return max64(1, min64(min64(ahead_ns, 100 * MS), iolat_between_ns(now, job->deadline)));
@@ -128,7 +141,7 @@ static inline void job_choose(struct job *job, struct slot *slot)
     flight_begin(slot->flight, reads ? OP_READ : job->write_type, plan_next_offset(&job->plan),
                  job->workload.block_size);
     if (!reads)
-        buffer_refresh(&job->buffer, slot->data, job->workload.block_size);
+        buffer_refresh(&job->keys, slot->data, job->workload.block_size);
     if (IOLAT_UNLIKELY(job_is_paced(job)))
         pacer_assign(&job->pacer, &slot->pace);
 }
@@ -141,6 +154,18 @@ static inline void job_start(struct job *job, struct slot *slot, iolat_time now)
     slot->run_delay_ns = job->run_delay_ns;
 }
 
+/*
+ * Call it just before submitting a further step. A sync's clock starts here, so that what iolat did
+ * since the write is not charged to it. The rest of a short transfer keeps its start.
+ */
+static inline void job_resume(struct job *job, struct slot *slot, iolat_time now)
+{
+    if (slot->flight->type == OP_SYNC) {
+        IOLAT_STORE(slot->flight->started.ticks, now.ticks);
+        slot->run_delay_ns = job->run_delay_ns;
+    }
+}
+
 static inline void job_record(struct job *job, enum op_type type, int64_t service_ns,
                               int64_t wait_ns)
 {
@@ -149,12 +174,12 @@ static inline void job_record(struct job *job, enum op_type type, int64_t servic
         iolat_hist_record(job->recording[MEASURE_RESPONSE][type], service_ns + wait_ns);
 }
 
-static inline void job_release(struct job *job, struct slot *slot, iolat_time now)
+static inline void job_release(struct job *job, struct slot *slot, int64_t service_ns)
 {
     flight_end(slot->flight);
     if (IOLAT_UNLIKELY(job_is_paced(job))) {
         pacer_note_start(&job->pacer, &slot->pace, slot->began);
-        slot->pace.free_ns += iolat_between_ns(slot->began, now);
+        slot->pace.free_ns += service_ns;
     }
 }
 
@@ -174,14 +199,15 @@ static inline __attribute__((always_inline)) bool job_complete(struct job *job, 
         job_note_slow(job, slot, latency_ns, 0);
     if (IOLAT_UNLIKELY(type == OP_WRITE && workload_syncs_apart(&job->workload))) {
         flight_begin(flight, OP_SYNC, flight->offset, 0);
-        IOLAT_STORE(flight->started.ticks, now.ticks);
-        slot->run_delay_ns = job->run_delay_ns;
+        slot->write_ns = latency_ns;
         return false;
     }
-    if (IOLAT_UNLIKELY(type == OP_SYNC))
-        job_record(job, OP_COMMIT, iolat_between_ns(slot->began, now), slot->pace.wait_ns);
+    if (IOLAT_UNLIKELY(type == OP_SYNC)) {
+        latency_ns += slot->write_ns;
+        job_record(job, OP_COMMIT, latency_ns, slot->pace.wait_ns);
+    }
     job->failures = 0;
-    job_release(job, slot, now);
+    job_release(job, slot, latency_ns);
     return true;
 }
 

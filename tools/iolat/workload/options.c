@@ -12,7 +12,8 @@
 enum {
     MOST_DEPTH = 4096,
     MOST_JOBS = 256,
-    PING_RATE = 10
+    PING_RATE = 10,
+    BYTES_A_SLOT = 256 /* our notes on an operation, and its entries in a ring */
 };
 
 #define YEAR (365 * (86400 * SECOND))
@@ -102,6 +103,7 @@ int workload_settle(struct workload *w, int64_t default_duration_ns)
         w->duration_ns = w->count ? FOREVER : default_duration_ns;
     if (!w->interval_ns && (endless || (w->rate > 0 && w->rate <= PING_RATE)))
         w->interval_ns = SECOND;
+    w->named |= w->sync != SYNC_NONE;
 
     if (w->depth > 1 && w->engine == ENGINE_SYNC) {
         fail(EXIT_REFUSED,
@@ -114,7 +116,7 @@ int workload_settle(struct workload *w, int64_t default_duration_ns)
     if (w->size && w->size < w->block_size)
         return fail(EXIT_REFUSED, "a block of %s is larger than --size %s",
                     size_words(w->block_size).text, size_words(w->size).text);
-    int64_t buffer_bytes = w->block_size * w->depth * w->jobs * (w->reads + w->writes);
+    int64_t buffer_bytes = (workload_job_buffer_bytes(w) + w->depth * BYTES_A_SLOT) * w->jobs;
     if (buffer_bytes > MIB && buffer_bytes > available_memory() / 2)
         return fail(EXIT_REFUSED,
                     "--block-size, --depth and --jobs need %s of buffers, over half of free memory",

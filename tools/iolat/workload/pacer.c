@@ -5,51 +5,65 @@
 #include <math.h>
 
 /* The first operation falls a little after the origin, clear of the edge of an interval. */
-static struct pacer schedule(const struct workload *workload, int64_t job, int64_t jobs)
+static double first_ns(const struct workload *workload)
 {
-    double gap_ns = 1e9 / workload->rate;
-    double lead_ns = fmin(gap_ns, (double)min64(100 * MS, workload->duration_ns)) / 2;
-    return (struct pacer){.period_ns = gap_ns * (double)jobs,
-                          .first_ns = lead_ns + gap_ns * (double)job};
+    return fmin(1e9 / workload->rate, (double)min64(100 * MS, workload->duration_ns)) / 2;
 }
 
-struct pacer pacer_make(const struct workload *workload, int64_t job)
+struct schedule schedule_make(const struct workload *workload, iolat_time origin, int64_t turns)
+{
+    return (struct schedule){1e9 / workload->rate, first_ns(workload), origin, turns, .drawn = 0};
+}
+
+int64_t schedule_rest_ns(const struct workload *workload)
 {
     if (workload->rate <= 0)
-        return (struct pacer){0};
-    struct pacer pacer = schedule(workload, job, workload->jobs);
-    pacer.lateness = hist_new(IOLAT_LAYOUT_PRECISE);
-    return pacer;
+        return 0;
+    double gap_ns = fmin(1e9 / workload->rate, (double)max64(SECOND, workload->duration_ns));
+    return (int64_t)(gap_ns - first_ns(workload));
 }
 
-int64_t pacer_backlog(const struct pacer *pacer, int64_t elapsed_ns)
+int64_t schedule_backlog(const struct workload *workload, int64_t started, int64_t elapsed_ns)
 {
-    double due = ceil(((double)elapsed_ns - pacer->first_ns) / pacer->period_ns);
-    return max64(0, (int64_t)due - pacer->started);
+    double scheduled_ns = (double)min64(elapsed_ns, workload_longest_ns(workload));
+    double due = ceil((scheduled_ns - first_ns(workload)) * workload->rate / 1e9);
+    return max64(0,
+                 (int64_t)fmin(due, workload->count ? (double)workload->count : 0x1p62) - started);
 }
 
-void pacer_report(struct result *result, const struct workload *w, int64_t started,
-                  int64_t elapsed_ns, const iolat_hist *lateness)
+/* Response times hold what the disk added to the backlog, and lateness what iolat did. */
+static void warn_of_backlog(struct result *result, const struct workload *w, double achieved,
+                            struct paced paced)
 {
-    struct pacer all = schedule(w, 0, 1);
-    all.started = started;
-    int64_t behind = pacer_backlog(&all, min64(elapsed_ns, w->duration_ns));
-    int64_t not_started = w->count ? min64(behind, w->count - started) : behind;
-    double achieved = behind ? fmin(w->rate, (double)started * 1e9 / (double)elapsed_ns) : w->rate;
-    if (behind > 2 && (double)behind > 0.03 * (double)(started + behind))
-        result_warn(result, "rate-not-kept",
-                    "The rate could not be kept%s%s: %s a second were asked for, and %s were done. "
-                    "While a backlog lasts, response times grow with the length of the run.",
-                    w->part ? " in the part " : "", w->part ? w->part : "",
-                    number_words(w->rate).text, number_words(achieved).text);
+    bool our_fault = paced.longest_response_ns < hist_percentile(paced.lateness, 100);
+    result_warn(result, "rate-not-kept",
+                "The rate could not be kept%s%s: %s a second were asked for, and %s were done. %s",
+                w->part ? " in the part " : "", w->part ? w->part : "", number_words(w->rate).text,
+                number_words(achieved).text,
+                our_fault ? "It was iolat that fell behind, and not the disk."
+                          : "The tail of the response times is the wait in that backlog, and grows "
+                            "with the length of the run.");
+}
+
+void pacer_report(struct result *result, const struct workload *w, struct paced paced)
+{
+    /* A run that a count ends has started them all, however late. */
+    struct workload unlimited = *w;
+    unlimited.count = 0;
+    int64_t behind = schedule_backlog(&unlimited, paced.started, paced.elapsed_ns);
+    double achieved =
+        behind ? fmin(w->rate, (double)paced.started * 1e9 / (double)paced.elapsed_ns) : w->rate;
+    if (behind > 2 && (double)behind > 0.03 * (double)(paced.started + behind))
+        warn_of_backlog(result, w, achieved, paced);
 
     const json_t *earlier = json_object_get(result->sections, "pacing");
     if (earlier && get_number(earlier, "achieved_per_s") <= achieved)
         return;
     result_set(result, "pacing",
                json_pack("{ss* sf sf sI s{sI sI sI}}", "part", w->part, "asked_per_s", w->rate,
-                         "achieved_per_s", achieved, "not_started", (json_int_t)not_started,
-                         "lateness_ns", "50", (json_int_t)hist_percentile(lateness, 50), "99",
-                         (json_int_t)hist_percentile(lateness, 99), "max",
-                         (json_int_t)hist_percentile(lateness, 100)));
+                         "achieved_per_s", achieved, "not_started",
+                         (json_int_t)schedule_backlog(w, paced.started, paced.elapsed_ns),
+                         "lateness_ns", "50", (json_int_t)hist_percentile(paced.lateness, 50), "99",
+                         (json_int_t)hist_percentile(paced.lateness, 99), "max",
+                         (json_int_t)hist_percentile(paced.lateness, 100)));
 }

@@ -44,7 +44,7 @@ static void transfer_until(struct preparation *prep, enum op_type type, int64_t 
         if ((length | prep->position) % whole_pages(1))
             target_set_direct(prep->target, false);
         if (type == OP_WRITE)
-            buffer_refresh(&prep->buffer, bytes, length);
+            buffer_refresh(&prep->buffer.keys, bytes, length);
 
         flight_show(&prep->flight, type, prep->position, length);
         ssize_t moved = type == OP_WRITE ? pwrite(fd, bytes, length, prep->position)
@@ -158,7 +158,8 @@ bool prepare_target(struct target *target, struct watchdog *dog)
         int64_t size = workload->appends ? target->size : run_step(target, dog, false);
         if (size < 0)
             return false;
-        if (!workload->size && size < DRIVE_CACHE_BYTES && workload->cache != CACHE_WARM)
+        if (!workload->size && size < DRIVE_CACHE_BYTES && workload->cache != CACHE_WARM &&
+            !workload->preset)
             result_warn(dog->result, "small-working-set",
                         "Time or space allowed a file of only %s, which can fit in a drive's "
                         "cache. Pass --size for a larger one.",

@@ -5,7 +5,6 @@
 #include "util/terminal.h"
 #include "util/units.h"
 #include "workload/engine.h"
-#include "workload/run.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,8 +46,8 @@ static void warn_of_holes(struct result *result, const struct target *target)
     if (covered && covered + target->extents.stride <= target->size)
         result_warn(
             result, "holes-skipped",
-            "Only the %s of data in the file were used, not its holes or unwritten extents.",
-            size_words(covered).text);
+            "Only the %s of data in the file were used, not its holes or unwritten%s extents.",
+            size_words(covered).text, target->extents.left_out_packed ? " or compressed" : "");
 }
 
 static void record_workload(struct result *result, const struct workload *workload, int64_t size)
@@ -69,10 +68,13 @@ bool session_run(struct session *session, const struct workload *workload)
     /* Asked now, because afterwards a stuck disk could hold up the look at the path. */
     json_t *target = target_json(&session->target);
     session->dog.workload = workload;
-    run_workload(&session->target, &session->dog, session->output.json ? stderr : stdout);
+    free(session->trial.not_durable);
+    session->trial =
+        run_workload(&session->target, &session->dog, session->output.json ? stderr : stdout);
     json_object_set_new(target, "size", json_integer(session->target.size));
     result_set(session->result, "target", target);
-    record_workload(session->result, workload, session->target.size);
+    if (!workload->rested)
+        record_workload(session->result, workload, session->target.size);
     warn_of_holes(session->result, &session->target);
     return session->result->status == RESULT_COMPLETE;
 }
@@ -99,10 +101,13 @@ int session_close(struct session *session, int verdict)
         target_close(&session->target);
     int status = output_deliver(&session->output, session->result, stdout, verdict);
     /* The process then lingers until the kernel lets its stuck threads go. */
-    if (session->dog.abandoned)
+    if (session->dog.abandoned) {
+        die_if_signalled(status);
         _exit(status);
+    }
     target_close(&session->target);
     result_free(session->result);
+    free(session->trial.not_durable);
     return status;
 }
 

@@ -3,14 +3,14 @@
 #define WORKLOAD_SESSION_H
 
 #include "cli/output.h"
-#include "workload/target.h"
-#include "workload/watchdog.h"
+#include "workload/run.h"
 
 struct session {
     struct output output; /* the caller fills this in; the rest starts as zeros */
     struct result *result;
     struct target target;
     struct watchdog dog;
+    struct trial trial; /* of the last workload */
 };
 
 /* Makes every check that needs no I/O, and opens the target. Returns an exit status. */

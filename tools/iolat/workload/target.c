@@ -24,30 +24,6 @@ static int refuse(const struct target *target, const char *cause, const char *wa
     return EXIT_REFUSED;
 }
 
-/* A file system rejects O_DIRECT with EINVAL. Then the file is opened without it. */
-static int open_file(const char *path, int flags)
-{
-    int fd = open(path, flags, 0600);
-    return fd < 0 && errno == EINVAL ? open(path, flags & ~O_DIRECT, 0600) : fd;
-}
-
-/* A file with no name leaves nothing behind, however the process ends. */
-static int open_nameless(const char *directory, int flags)
-{
-    int fd = open_file(directory, flags | O_TMPFILE | O_EXCL);
-    if (fd >= 0 || (errno != EOPNOTSUPP && errno != EISDIR))
-        return fd;
-    char *path = format("%s/.iolat-XXXXXX", directory);
-    int created = mkstemp(path);
-    if (created >= 0) {
-        fd = open_file(path, flags | O_NOFOLLOW);
-        close(created);
-        unlink(path);
-    }
-    free(path);
-    return fd;
-}
-
 static int open_existing(struct target *target, const struct workload *workload,
                          const struct stat *info, int flags)
 {
@@ -88,7 +64,7 @@ static int open_path(struct target *target, const struct workload *workload)
         return refuse(target, strerror(errno), NULL);
     if (!S_ISDIR(info.st_mode))
         return open_existing(target, workload, &info, flags);
-    target->fd = open_nameless(target->path, flags | O_RDWR);
+    target->fd = scratch_open(target->path, flags | O_RDWR, workload->named, &target->janitor);
     if (target->fd >= 0)
         return EXIT_DONE;
     fail(EXIT_REFUSED, "cannot make a temporary file in %s: %s", target->path, strerror(errno));
@@ -104,14 +80,36 @@ static void set_flag(int fd, int flag, bool on)
 
 void target_set_direct(const struct target *target, bool direct)
 {
-    set_flag(target->fd, O_DIRECT, direct && (target->opened_direct || target->storage.local));
+    set_flag(target->fd, O_DIRECT,
+             direct && (target->opened_direct || target->storage.takes_direct));
+}
+
+bool target_has_direct(const struct target *target, int64_t block_size)
+{
+    const struct storage *storage = &target->storage;
+    if (storage->in_memory || !storage->alignment || block_size % max64(storage->alignment, 512))
+        return false;
+    int flags = fcntl(target->fd, F_GETFL);
+    bool taken = fcntl(target->fd, F_SETFL, flags | O_DIRECT) == 0;
+    fcntl(target->fd, F_SETFL, flags);
+    return taken;
 }
 
 static int check_direct(const struct target *target, const struct workload *workload)
 {
-    if (!target->opened_direct && !target->storage.in_memory)
-        return refuse(target, "its file system rejects O_DIRECT",
-                      "pass --cache cold to reach the device through the page cache");
+    const char *way_out = workload->writes && !workload->reads && workload->sync == SYNC_NONE
+                              ? "pass --cache cold --sync fdatasync to reach the device through "
+                                "the page cache"
+                              : "pass --cache cold to reach the device through the page cache";
+    if (target->storage.in_memory)
+        return EXIT_DONE;
+    if (!target->opened_direct)
+        return refuse(target, "its file system has no direct I/O: it rejects O_DIRECT", way_out);
+    if (!target->storage.alignment)
+        return refuse(target,
+                      "its file system has no direct I/O, as with data=journal, compression or "
+                      "encryption: it takes O_DIRECT, and still uses the page cache",
+                      way_out);
     if (workload->block_size % target->storage.alignment == 0)
         return EXIT_DONE;
     fail(EXIT_REFUSED,
@@ -150,6 +148,9 @@ static int size_blank(struct target *target, const struct workload *workload, in
         target->size = target->least_size = min64(max64(needed, LEAST_DEFAULT_SIZE), most_bytes);
         while (target->size * 2 <= min64(min64(wanted, room / 4), most_bytes))
             target->size *= 2;
+        /* A segment is not filled by doublings, so it can have any size. */
+        if (workload->appends && wanted <= room / 4)
+            target->size = wanted;
     }
     if (target->size <= room - min64(room / 20, GIB))
         return EXIT_DONE;
@@ -179,6 +180,11 @@ static int size_existing(struct target *target, const struct workload *workload)
         extents_map(&target->extents, target->fd, target->size);
     if (target->extents.blocks)
         return EXIT_DONE;
+    if (target->extents.left_out_packed)
+        return refuse(target,
+                      "its data is compressed or inline, so most reads of a block would be "
+                      "answered from memory",
+                      "give a directory, and iolat prepares a file of its own");
     if (workload->writes)
         return size_blank(target, workload, length);
     return refuse(target,
@@ -200,22 +206,29 @@ static int check_cache(const struct target *target, const struct workload *workl
     return EXIT_DONE;
 }
 
+static struct extents no_extents(const struct target *target, const struct workload *workload)
+{
+    /* Two random blocks in one page, or in one block of the file system, would warm each other. */
+    bool apart = workload->cache == CACHE_COLD && workload->pattern == PATTERN_RANDOM;
+    int64_t unit = apart ? max64(whole_pages(1), target->storage.block_bytes) : 1;
+    return (struct extents){
+        .block_size = workload->block_size,
+        .stride = (workload->block_size + unit - 1) / unit * unit,
+        .plain_only = workload->reads && workload->cache != CACHE_WARM,
+    };
+}
+
 int target_open(struct target *target, const char *path, const struct workload *workload)
 {
-    /* Two random blocks in one page would warm each other. */
-    bool apart = workload->cache == CACHE_COLD && workload->pattern == PATTERN_RANDOM;
-    *target = (struct target){
-        .path = path,
-        .fd = -1,
-        .extents.block_size = workload->block_size,
-        .extents.stride = apart ? whole_pages(workload->block_size) : workload->block_size,
-    };
+    *target = (struct target){.path = path, .fd = -1};
     int status = open_path(target, workload);
     if (!status) {
         target->opened_direct = fcntl(target->fd, F_GETFL) & O_DIRECT;
         /* Only the owner may. */
         set_flag(target->fd, O_NOATIME, true);
-        target->storage = storage_inspect(target->fd);
+        target->storage =
+            storage_inspect(target->fd, workload->writes || target->kind == TARGET_DIRECTORY);
+        target->extents = no_extents(target, workload);
         status = target->kind == TARGET_DIRECTORY ? size_blank(target, workload, INT64_MAX)
                                                   : size_existing(target, workload);
     }
@@ -232,8 +245,8 @@ void target_close(struct target *target)
     if (target->fd >= 0)
         close(target->fd);
     target->fd = -1;
-    json_decref(target->storage.facts);
-    target->storage.facts = NULL;
+    janitor_finish(&target->janitor);
+    storage_free(&target->storage);
     extents_clear(&target->extents);
 }
 
@@ -245,16 +258,28 @@ json_t *target_json(const struct target *target)
         must(json_pack("{so ss sI sI}", "path", json_text(absolute ? absolute : target->path),
                        "kind", kinds[target->kind], "size", (json_int_t)target->size, "alignment",
                        (json_int_t)target->storage.alignment));
-    json_object_update(json, target->storage.facts);
+    const struct storage *storage = &target->storage;
+    const char *const facts[][2] = {
+        {"file_system", storage->mount.type}, {"mount_options", storage->mount.options},
+        {"device", storage->device},          {"write_cache", storage->write_cache},
+        {"beneath", storage->beneath},
+    };
+    for (size_t i = 0; i < LENGTH(facts); i++)
+        if (facts[i][1])
+            json_object_set_new(json, facts[i][0], json_text(facts[i][1]));
     free(absolute);
     return json;
 }
 
 void target_describe(const struct target *target, json_t *phrases)
 {
-    const char *system = get_text(target->storage.facts, "file_system");
-    const char *device = get_text(target->storage.facts, "device");
-    json_array_append_new(phrases, json_sprintf("%s%s%s%s%s", size_words(target->size).text,
-                                                system[0] || device[0] ? " of " : "", system,
-                                                system[0] && device[0] ? " on " : "", device));
+    const char *system = target->storage.mount.type ? target->storage.mount.type : "";
+    const char *device = target->storage.device ? target->storage.device : "";
+    char *phrase =
+        format("%s%s%s%s%s", size_words(target->size).text, system[0] || device[0] ? " of " : "",
+               system, system[0] && device[0] ? " on " : "", device);
+    json_array_append_new(phrases, json_text(phrase));
+    if (target->storage.beneath)
+        json_array_append_new(phrases, json_text(target->storage.beneath));
+    free(phrase);
 }

@@ -3,6 +3,7 @@
 #define WORKLOAD_TARGET_H
 
 #include "workload/extents.h"
+#include "workload/scratch.h"
 #include "workload/storage.h"
 #include "workload/workload.h"
 
@@ -15,7 +16,8 @@ enum target_kind {
 struct target {
     const char *path;
     enum target_kind kind;
-    int fd; /* in a directory, a file with no name */
+    int fd; /* in a directory, a temporary file */
+    struct janitor janitor;
     bool opened_direct;
     struct storage storage;
     int64_t size;       /* the working set is the first size bytes */
@@ -29,13 +31,16 @@ int target_open(struct target *target, const char *path, const struct workload *
 
 void target_close(struct target *target);
 
+/* Whether blocks of this size are known to go past the page cache with O_DIRECT. */
+bool target_has_direct(const struct target *target, int64_t block_size);
+
 /* Turns O_DIRECT off, or on where it is known to work. */
 void target_set_direct(const struct target *target, bool direct);
 
 /* The result's "target" section. */
 json_t *target_json(const struct target *target);
 
-/* Appends the phrase for a series' heading, such as "1 GiB of ext4 on loop0". */
+/* Appends the phrases for a series' heading, such as "1 GiB of ext4 on loop0". */
 void target_describe(const struct target *target, json_t *phrases);
 
 #endif

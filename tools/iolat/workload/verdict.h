@@ -1,22 +1,61 @@
-/* Whether a 99th percentile is under a threshold, as far as the samples can tell. */
+/*
+ * Whether 99% of a steady stream of commits would take less than a threshold.
+ *
+ * A run that commits back to back asks nothing of a disk while it is frozen, so a freeze is one
+ * slow sample among thousands. A database's commits would have kept coming. So beside the slow
+ * commits, this counts the time in which one that arrived would have waited past the threshold.
+ * docs/wal.md has the method.
+ */
 #ifndef WORKLOAD_VERDICT_H
 #define WORKLOAD_VERDICT_H
 
-#include "result/result.h"
+#include "workload/pauses.h"
 
 enum outcome {
+    OUTCOME_UNDECIDED,
     OUTCOME_PASS,
-    OUTCOME_FAIL,
-    OUTCOME_UNDECIDED
+    OUTCOME_FAIL
 };
 
-/* How many latencies are at or over the threshold, to within a bucket. */
-uint64_t verdict_slow_count(const iolat_hist *hist, int64_t threshold_ns);
+/* What is known of a run's commits. */
+struct commits {
+    const iolat_hist *service;
+    const iolat_hist *response; /* NULL unless it was paced */
+    double rate;
+    int64_t overdue;  /* due for longer than the threshold, and not started */
+    int64_t stuck_ns; /* in which the disk held up something that is in no histogram */
+    struct pause_totals paused;
+    int64_t elapsed_ns;
+    int64_t planned_ns; /* 0 if it had no set length */
+    bool extended;      /* it went on past that, because an earlier look could not decide */
+};
 
-/* Each answer needs 95% confidence that the share of slow operations is on its side of 1%. */
-enum outcome verdict_of(uint64_t slow, uint64_t count);
+struct verdict {
+    enum outcome outcome;
+    uint64_t count;
+    uint64_t slow;
+    int64_t max_ns;
+    int64_t stalled_ns; /* in which a commit that arrived would have waited past the threshold */
+    int64_t paused_ns;
+    int64_t elapsed_ns;
+    double share;  /* of a steady stream that would be slow */
+    bool hopeless; /* so many are slow that it is safe to stop, however often this is asked */
+};
 
-/* Whether so many are slow that no more samples are needed. Safe to ask again and again. */
-bool verdict_is_hopeless(uint64_t slow, uint64_t count);
+struct verdict verdict_of(const struct commits *commits, int64_t threshold_ns);
+
+/* For a few commits, each after a rest. Two slow ones fail; one may be chance, and asks for more.
+ */
+struct verdict verdict_of_rested(const iolat_hist *hist, int64_t threshold_ns);
+
+enum {
+    MOST_RESTED_COMMITS = 8
+};
+
+/* The longest that a run goes on for want of evidence. */
+#define LONGEST_TRIAL_NS (60 * SECOND)
+
+/* Whether iolat was paused for so long that not even the longest run could pass. */
+bool verdict_is_spoilt(const struct verdict *verdict);
 
 #endif

@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 #define TICK_NS (20 * MS)
-#define SHORTEST_PAUSE_NS (10 * MS)
 #define WAIT_AFTER_INTERRUPT_NS (500 * MS)
 #define LONGEST_SILENCE_NS (60 * SECOND)
 enum {
@@ -34,14 +33,18 @@ static int64_t start_workers(struct watchdog *dog, struct worker *workers, int64
 {
     sigset_t all;
     sigset_t before;
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    /* Where huge pages are always on, a stack of the usual size could take one. */
+    pthread_attr_setstacksize(&small, 512 * KIB);
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int64_t started = 0;
     for (; started < count; started++) {
         workers[started].finished_fd = fd;
-        int error =
-            fd < 0 ? EMFILE
-                   : pthread_create(&workers[started].thread, NULL, worker_main, &workers[started]);
+        int error = fd < 0 ? EMFILE
+                           : pthread_create(&workers[started].thread, &small, worker_main,
+                                            &workers[started]);
         if (error) {
             result_warn(dog->result, "cannot-start", "Cannot start a thread: %s.", strerror(error));
             dog->result->status = RESULT_FAILED;
@@ -50,31 +53,14 @@ static int64_t start_workers(struct watchdog *dog, struct worker *workers, int64
         }
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&small);
     return started;
 }
 
-static void note_pause(struct watchdog *dog, iolat_time expected, iolat_time now)
+void watchdog_stop(struct watchdog *dog, int64_t patience_ns)
 {
-    struct pause pause = {expected, iolat_between_ns(expected, now)};
-    struct pause *shortest = dog->pauses;
-    if (pause.ns < SHORTEST_PAUSE_NS)
-        return;
-    for (size_t i = 1; i < LENGTH(dog->pauses); i++)
-        shortest = dog->pauses[i].ns < shortest->ns ? &dog->pauses[i] : shortest;
-    if (pause.ns > shortest->ns)
-        *shortest = pause;
-    if (dog->give_up.ticks)
-        dog->give_up = iolat_time_add_ns(dog->give_up, pause.ns);
-}
-
-int64_t watchdog_paused_ns(const struct watchdog *dog, iolat_time start, int64_t ns)
-{
-    int64_t paused_ns = 0;
-    for (size_t i = 0; i < LENGTH(dog->pauses); i++) {
-        int64_t from_ns = iolat_between_ns(start, dog->pauses[i].from);
-        paused_ns = max64(paused_ns, min64(from_ns + dog->pauses[i].ns, ns) - max64(from_ns, 0));
-    }
-    return paused_ns;
+    dog->give_up = iolat_time_add_ns(iolat_now(), patience_ns);
+    IOLAT_STORE(dog->stop, true);
 }
 
 static struct flight observe(const struct flight *flight)
@@ -99,12 +85,12 @@ static void alert_if_stuck(struct watchdog *dog, const struct worker *workers, i
                 oldest = flight;
         }
     }
-    int64_t age_ns = iolat_between_ns(oldest.started, now);
+    int64_t age_ns = dog->oldest_ns = iolat_between_ns(oldest.started, now);
     int64_t due_ns = dog->workload->stall_ns;
     if (oldest.started.ticks == dog->alerted.ticks)
         due_ns = dog->alerted_age_ns + min64(dog->alerted_age_ns, LONGEST_SILENCE_NS);
     /* Just after a pause, the worker may not yet have had its turn to see a completion. */
-    if (age_ns < due_ns || age_ns - watchdog_paused_ns(dog, oldest.started, age_ns) < due_ns ||
+    if (age_ns < due_ns || age_ns - pauses_within(&dog->pauses, oldest.started, age_ns) < due_ns ||
         would_block(stderr))
         return;
     dog->alerted = oldest.started;
@@ -167,17 +153,22 @@ void watchdog_run(struct watchdog *dog, struct worker *workers, int64_t count,
 {
     int fd = eventfd(0, EFD_CLOEXEC);
     dog->stop = false;
+    pauses_reset(&dog->pauses);
     count = start_workers(dog, workers, count, fd);
 
     iolat_time wake = iolat_now();
+    int64_t paused_ns = 0;
     for (int64_t running = count; running;) {
         running -= wait_until(fd, wake);
         iolat_time now = iolat_now();
-        note_pause(dog, wake, now);
+        pauses_check(&dog->pauses, now);
+        int64_t newly_paused_ns = pauses_totals(&dog->pauses).ns - paused_ns;
+        paused_ns += newly_paused_ns;
+        if (dog->give_up.ticks)
+            dog->give_up = iolat_time_add_ns(dog->give_up, newly_paused_ns);
         if (interrupt_signal() && dog->result->status != RESULT_INTERRUPTED) {
             dog->result->status = RESULT_INTERRUPTED;
-            dog->give_up = iolat_time_add_ns(now, WAIT_AFTER_INTERRUPT_NS);
-            IOLAT_STORE(dog->stop, true);
+            watchdog_stop(dog, WAIT_AFTER_INTERRUPT_NS);
         }
         if (running && dog->give_up.ticks && now.ticks > dog->give_up.ticks) {
             abandon(dog, workers, count);
@@ -188,6 +179,7 @@ void watchdog_run(struct watchdog *dog, struct worker *workers, int64_t count,
             wake = tick(context, now);
             now = iolat_now();
             wake.ticks = max64(now.ticks, min64(wake.ticks, iolat_time_add_ns(now, TICK_NS).ticks));
+            pauses_note(&dog->pauses, now, wake);
         }
     }
     for (int64_t i = 0; i < count; i++)

@@ -5,6 +5,7 @@
 #ifndef WORKLOAD_WATCHDOG_H
 #define WORKLOAD_WATCHDOG_H
 
+#include "workload/pauses.h"
 #include "workload/workload.h"
 
 #include <pthread.h>
@@ -27,19 +28,15 @@ struct worker {
     int finished_fd;
 };
 
-struct pause {
-    iolat_time from;
-    int64_t ns;
-};
-
 struct watchdog {
     struct result *result;
     const struct workload *workload;
-    bool stop;               /* asks the workers to finish */
-    bool abandoned;          /* some never did: their memory and the target must be left alone */
-    iolat_time give_up;      /* when to abandon them; 0 ticks for never */
-    struct pause pauses[64]; /* the longest */
-    iolat_time alerted;      /* the start of the last operation reported, and its age then */
+    bool stop;            /* asks the workers to finish */
+    bool abandoned;       /* some never did: their memory and the target must be left alone */
+    iolat_time give_up;   /* when to abandon them; 0 ticks for never */
+    struct pauses pauses; /* since the workers were started */
+    int64_t oldest_ns;    /* the age of the oldest operation in flight, at the last tick */
+    iolat_time alerted;   /* the start of the last operation reported, and its age then */
     int64_t alerted_age_ns;
 };
 
@@ -50,9 +47,8 @@ struct watchdog {
 void watchdog_run(struct watchdog *dog, struct worker *workers, int64_t count,
                   iolat_time (*tick)(void *context, iolat_time now), void *context);
 
-/* The longest pause of the whole process within ns from start. Between two, it could have reaped.
- */
-int64_t watchdog_paused_ns(const struct watchdog *dog, iolat_time start, int64_t ns);
+/* Asks the workers to finish, and abandons those that have not within some time. */
+void watchdog_stop(struct watchdog *dog, int64_t patience_ns);
 
 /* An entry for the sections "slowest" and "unfinished". */
 json_t *operation_json(const struct workload *workload, const struct flight *flight,

@@ -2,6 +2,8 @@
 #include "workload/workload.h"
 
 #include "util/units.h"
+#include "workload/buffer.h"
+#include "workload/verdict.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,6 +20,29 @@ bool workload_has(const struct workload *w, enum op_type type)
     default:
         return w->sync != SYNC_NONE;
     }
+}
+
+struct workload workload_rested(struct workload w, int64_t count)
+{
+    w.rested = true;
+    w.rate = 1;
+    w.count = count;
+    w.duration_ns = 2 * count * SECOND;
+    w.warmup_ns = w.interval_ns = 0;
+    w.goes_on = false;
+    /* Or it would read again what has been read, and is in a cache below the kernel. */
+    w.seed ^= 1;
+    return w;
+}
+
+int64_t workload_longest_ns(const struct workload *w)
+{
+    return w->goes_on ? LONGEST_TRIAL_NS : w->duration_ns;
+}
+
+int64_t workload_job_buffer_bytes(const struct workload *w)
+{
+    return whole_pages(buffer_block_bytes(w->block_size) * (w->reads + w->writes) * w->depth);
 }
 
 const char *const op_names[OP_TYPES] = {"read", "write", "fsync", "commit"};
@@ -45,10 +70,10 @@ json_t *workload_json(const struct workload *w, int64_t size)
     return json;
 }
 
-void workload_describe(const struct workload *w, enum op_type type, json_t *phrases)
+void workload_describe(const struct workload *w, enum op_type type, const char *path,
+                       int64_t true_depth, json_t *phrases)
 {
     static const char *const syncs[] = {"", " + fsync", " + fdatasync", ", O_DSYNC", ", O_SYNC"};
-    static const char *const caches[] = {"O_DIRECT", "warm cache", "cold cache"};
     bool reading = type == OP_READ;
     const char *kind = w->appends ? " appends" : " overwrites";
     const char *call = reading ? "pread" : "pwrite";
@@ -58,11 +83,19 @@ void workload_describe(const struct workload *w, enum op_type type, json_t *phra
                                        reading ? "" : kind));
     json_array_append_new(phrases,
                           json_sprintf("%s%s, %s", w->engine == ENGINE_URING ? "io_uring" : call,
-                                       reading ? "" : syncs[w->sync],
-                                       w->preset ? "buffered" : caches[w->cache]));
-    if (w->depth > 1)
+                                       reading ? "" : syncs[w->sync], path));
+    /* io_uring gives all buffered writes of a file to one worker, and with them their syncs. */
+    if (type == OP_COMMIT && w->cache != CACHE_DIRECT && !workload_syncs_apart(w))
+        true_depth = 1;
+    if (w->depth > true_depth)
+        json_array_append_new(phrases, json_sprintf("depth %" PRId64 " (%" PRId64
+                                                    " asked for), queueing included",
+                                                    true_depth, w->depth));
+    else if (w->depth > 1)
         json_array_append_new(phrases,
                               json_sprintf("depth %" PRId64 ", queueing included", w->depth));
+    if (w->rested)
+        json_array_append_new(phrases, json_string("each after 1 s of rest"));
     if (w->jobs > 1)
         json_array_append_new(phrases, json_sprintf("%" PRId64 " jobs", w->jobs));
 }

@@ -52,6 +52,7 @@ struct workload {
     double read_percent; /* where it does both */
     bool appends;        /* to a fallocated file, which is emptied whenever it is full */
     bool overwrite;
+    bool named; /* a temporary file gets a name, because syncs are to be timed on it */
     int64_t depth;
     int64_t jobs;
     int64_t block_size;
@@ -66,7 +67,11 @@ struct workload {
     int64_t interval_ns; /* of printed lines; 0 prints none */
     int64_t stall_ns;    /* an operation this old is reported as stuck */
     int64_t patience_ns; /* how long past the end of the run to wait for it */
-    int64_t hopeless_ns; /* if not 0, stop as soon as commits are clearly slower than this */
+    bool rested;         /* a few operations, each after a rest: see workload_rested */
+
+    int64_t threshold_ns; /* that commits are judged against; 0 for no verdict */
+    bool stops_early;     /* once they are clearly slower than that */
+    bool goes_on;         /* past its duration, while the verdict is undecided */
 };
 
 /* Random 4 KiB direct I/O by one synchronous job, in no direction yet, with a fresh seed. */
@@ -77,6 +82,14 @@ void add_workload_options(struct option_table *table, struct workload *workload,
 
 /* After parsing: fills in the limits, and refuses options that conflict. */
 int workload_settle(struct workload *workload, int64_t default_duration_ns);
+
+/* The same operations, count of them, each after the disk has had nothing to do for a second. */
+struct workload workload_rested(struct workload workload, int64_t count);
+
+/* The time after which it starts no more operations. */
+int64_t workload_longest_ns(const struct workload *workload);
+
+int64_t workload_job_buffer_bytes(const struct workload *workload);
 
 /* Whether each write is followed by a call of fsync or fdatasync. */
 static inline bool workload_syncs_apart(const struct workload *workload)
@@ -93,8 +106,10 @@ extern const char *const op_names[OP_TYPES];
 /* What is needed to repeat the run on a working set of size bytes. */
 json_t *workload_json(const struct workload *workload, int64_t size);
 
-/* Appends the phrases of a series' heading. */
-void workload_describe(const struct workload *workload, enum op_type type, json_t *phrases);
+/* Appends the phrases of a series' heading, given where its operations went and how many at once.
+ */
+void workload_describe(const struct workload *workload, enum op_type type, const char *path,
+                       int64_t true_depth, json_t *phrases);
 
 /* The memory that the kernel can hand out without swapping. */
 int64_t available_memory(void);
