@@ -63,6 +63,17 @@ class SlowDisk:
         """Ends the stall. A process stuck in it cannot be reaped before this, even if killed."""
         self._command("held", 0)
 
+    def freeze(self, seconds):
+        """Holds every operation for this long, from now."""
+        self._command("frozen", 1)
+        time.sleep(seconds)
+        self._command("frozen", 0)
+
+    def doze(self, after_ms, waking_ms):
+        """Adds to an operation that finds the disk idle for longer than `after_ms`."""
+        self._command("asleep_after_us", after_ms * 1000)
+        self._command("waking_us", waking_ms * 1000)
+
     def fail(self, op, error, after=0, every=1):
         """Lets `after` operations pass, then fails every Nth with this errno. 0 heals it."""
         self._set(op, error_after=after, error_every=every, error=error)
@@ -82,6 +93,9 @@ class SlowDisk:
     def count(self, op):
         """How many such operations have reached the disk."""
         return self._command(f"{op}.count")
+
+    def most_at_once(self, op):
+        return self._command(f"{op}.most_in_flight")
 
 
 @pytest.fixture

@@ -35,6 +35,10 @@ root's, and programs started as that user are not recorded; a warning says so.
 *--registry-size* _size_
 	The memory to reserve for the registry. The default is 32 MiB.
 
+*--save-arguments*
+	Put the arguments of _command_ in the result. They can hold passwords, so by
+	default it has only the name.
+
 *--json*
 	Report as JSON, still on standard error.
 
@@ -62,8 +66,9 @@ each to *LD_PRELOAD* and *ASAN_OPTIONS*.
 
 # EXIT STATUS
 
-The command's; 128 plus the signal that killed it; 127 if it was not found, and
-126 if it could not be run. Before the command starts: 2 for wrong usage or a
+The command's; 127 if it was not found, and 126 if it could not be run. If a
+signal killed it, *iolat record* reports and then dies by that signal too.
+Before the command starts: 2 for wrong usage or a
 registry that cannot be made, and 3 for any other failure. 3 also if the command
 succeeded but *--output* could not be saved.
 

@@ -10,11 +10,18 @@ iolat-wal - judge whether a disk is fit for a database's log
 
 # DESCRIPTION
 
-Commits to a temporary file in _directory_ as a database does, for 5 s by
-default, and prints histograms of the write, the sync and the whole commit. The
-verdict says whether the 99th percentile of commits is under a threshold, with
-95% confidence. A pass needs at least 299 commits. A disk that is clearly too
-slow fails after about a second, unless *--count* or *--compare* is given.
+Commits to a temporary file in _directory_ as a database does, and prints
+histograms of the write, the sync and the whole commit. The disk passes if:
+
+- its commits are durable: it is not in memory, and the device counted their
+  writes and flushes;
+- 99% of a steady stream of commits would take less than a threshold, with 95%
+  confidence. That counts the time in which the disk stalled;
+- a few commits, each after a second's rest, take less than that too.
+
+The run takes 5 s, and goes on for up to 60 s if that cannot tell, unless
+*--duration* or *--count* is given. A disk that is clearly too slow fails after
+about a second, unless *--count* or *--compare* is given.
 
 # OPTIONS
 
@@ -29,15 +36,16 @@ slow fails after about a second, unless *--count* or *--compare* is given.
 	The method to judge; fdatasync by default.
 
 *--compare*
-	Run the other three methods too, and show them side by side.
+	Run the other three methods too, and show them side by side. As in
+	*pg_test_fsync*(1), dsync and osync then add O_DIRECT.
 
 It also takes *--engine*, *--size*, and the options of the run and of the output
 in *iolat*(1).
 
 # EXIT STATUS
 
-0 for a pass, 1 for a fail, 4 if the samples support neither, and otherwise as
-in *iolat*(1). A run with errors has no verdict.
+0 for a pass, 1 for a fail, 4 if the run was too short to tell or iolat itself
+was paused, and otherwise as in *iolat*(1). A run with errors has no verdict.
 
 # SEE ALSO
 

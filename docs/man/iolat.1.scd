@@ -15,18 +15,23 @@ iolat - show storage latency as histograms
 # DESCRIPTION
 
 With no command, *iolat* surveys _target_, by default the current directory:
-pread, write with fdatasync, and io_uring reads, and then a comparison of the
-three. *read*, *write* and *mix* run one workload. The other commands have their
-own pages, listed under SEE ALSO.
+pread, write with fdatasync, io_uring reads, a few operations after a rest, and
+then a comparison of them. *read*, *write* and *mix* run one workload. The other
+commands have their own pages, listed under SEE ALSO.
 
-In a directory, iolat fills a temporary file that has no name, and so leaves
-nothing behind. A file or block device is written only with *--overwrite*, and
+In a directory, iolat fills a temporary file, and leaves nothing behind even if
+it is killed. A file or block device is written only with *--overwrite*, and
 never while it is mounted or claimed. The survey only reads one.
 
 A latency runs from just before the call that submits an operation until its
 completion is first seen. Above depth 1, that includes queueing. Operations that
 fail are counted by errno, and kept out of the histograms. After Ctrl-C or an
 error, the result so far is still printed and saved.
+
+Each run is held against what the process and the device counted. If over 5% of
+direct or cold operations never reached a device, the heading says so and the
+run has failed. A file system with no direct I/O is refused, unless it is in
+memory.
 
 # OPTIONS
 
@@ -78,7 +83,8 @@ In the survey, these apply to each part.
 
 *--count* _n_
 	The exact number of operations, over all jobs. Alone, it lifts the time
-	limit; with *--duration*, the first one reached ends the run.
+	limit; with *--duration*, the first one reached ends the run. The survey
+	then tries nothing after a rest.
 
 *--warmup* _time_
 	Run unmeasured for this long first.
@@ -124,13 +130,13 @@ In the survey, these apply to each part.
 	Wrong usage, or a refused target or input file. Nothing was changed.
 
 *3*
-	The run met an error.
+	The run met an error, or did not measure the disk.
 
 *4*
-	Too few samples for a verdict.
+	Too little evidence for a verdict.
 
-*128* + _signal_
-	Interrupted.
+When interrupted, iolat reports and then dies by the signal, which a shell shows
+as 128 plus its number.
 
 # ENVIRONMENT
 

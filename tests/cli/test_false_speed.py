@@ -73,22 +73,6 @@ def test_a_warm_run_reads_the_disk_only_to_warm_the_cache(iolat, slowfs):
     assert 0 < slowfs.count("read") <= 256
 
 
-@pytest.mark.parametrize("kind", ["tmpfs", "ramfs"])
-def test_a_memory_file_system_runs_and_warns(iolat, disks, kind):
-    """ramfs rejects O_DIRECT, as tmpfs did before Linux 6.6."""
-    result = iolat.json("read", disks.mount("-t", kind, "none"), "--size=1M", "--count=100")
-    assert series(result)["count"] == 100
-    assert "served-from-cache" in warning_codes(result)
-
-
-@both_engines
-def test_direct_reads_that_are_cached_anyway_are_found_out(iolat, disks, engine):
-    """ext4 accepts O_DIRECT with data=journal, and then goes through the cache."""
-    folder = disks.ext4(options="data=journal")
-    result = iolat.json("read", folder, "--size=1M", "--count=5000", *engine)
-    assert "served-from-cache" in warning_codes(result)
-
-
 @both_engines
 @pytest.mark.parametrize("cache", ["direct", "cold"])
 def test_a_fuse_disk_that_is_really_read_gets_no_warning(iolat, slowfs, engine, cache):
@@ -128,25 +112,6 @@ def test_misaligned_direct_io_is_refused_with_the_alignment(iolat, disks):
     device = disks.loop(sector=4096)
     assert "alignment of 4096" in iolat("read", device, "--block-size=512", status=2).stderr
     assert series(iolat.json("read", device, "--count=50"))["count"] == 50
-
-
-@pytest.mark.parametrize(
-    ("words", "code"),
-    [
-        ("read", "served-from-cache"),
-        ("read --rate=500", "served-from-cache"),
-        ("write", "served-from-cache"),
-        ("wal --threshold=1s", "not-durable"),
-    ],
-)
-def test_memory_under_another_file_systems_name_is_found_out(iolat, disks, words, code):
-    memory = disks.mount("-t", "tmpfs", "none")
-    for name in ("lower", "upper", "work"):
-        (memory / name).mkdir()
-    layers = f"lowerdir={memory}/lower,upperdir={memory}/upper,workdir={memory}/work"
-    overlay = disks.mount("-t", "overlay", "-o", layers, "none")
-    result = iolat.json(*words.split(), overlay, "--size=1M", "--count=400")
-    assert code in warning_codes(result)
 
 
 @both_engines

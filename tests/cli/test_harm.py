@@ -3,11 +3,13 @@
 import errno
 import json
 import os
+import re
 import signal
+import subprocess
 
 import pytest
 from devices import without_io_uring
-from support import both_engines, need, series, wait_until, warning_codes
+from support import IOLAT, both_engines, need, series, traced, wait_until, warning_codes
 
 
 def test_a_device_is_written_only_with_overwrite(iolat, disks):
@@ -36,6 +38,64 @@ def test_a_temporary_file_has_no_name_even_after_a_kill(iolat, tmp_path):
         assert os.listdir(tmp_path) == []
         run.kill()
     assert os.listdir(tmp_path) == []
+
+
+def janitor_of(run):
+    with open(f"/proc/{run.pid}/task/{run.pid}/children") as children:
+        return int(children.read())
+
+
+def start_syncing(iolat, folder):
+    options = ["--size=1M", "--interval=20ms", "--duration=1h", "--sync=fsync"]
+    return iolat.start("write", folder, *options, start_new_session=True)
+
+
+@pytest.mark.parametrize("kill", [os.kill, os.killpg])
+def test_syncs_are_timed_on_a_named_file_that_a_kill_still_removes(iolat, tmp_path, kill):
+    with start_syncing(iolat, tmp_path) as run:
+        assert "commit" in run.stdout.readline()
+        [name] = os.listdir(tmp_path)
+        assert (tmp_path / name).stat().st_size == 1 << 20
+        kill(run.pid, signal.SIGKILL)
+        run.communicate()
+    assert os.listdir(tmp_path) == []
+
+
+def test_the_next_run_removes_a_file_whose_janitor_was_killed_but_no_live_one(iolat, tmp_path):
+    with start_syncing(iolat, tmp_path) as run:
+        run.stdout.readline()
+        names = os.listdir(tmp_path)
+        iolat(tmp_path, "--size=1M", "--count=5")
+        assert os.listdir(tmp_path) == names
+        os.kill(janitor_of(run), signal.SIGKILL)
+        run.kill()
+        run.communicate()
+    assert os.listdir(tmp_path) == names
+    iolat(tmp_path, "--size=1M", "--count=5")
+    assert os.listdir(tmp_path) == []
+
+
+@pytest.mark.plain_build
+def test_a_saved_file_and_then_its_name_are_synced(data_file, tmp_path):
+    calls = traced(tmp_path, "read", data_file, "--count=1", "-o", tmp_path / "saved")
+    before, after = calls.split("rename(")
+    directory = re.search(r"O_DIRECTORY.*= (\d+)", after)[1]
+    assert "fsync(" in before and f"fsync({directory})" in after
+
+
+@pytest.mark.parametrize("words", ["read {} --duration=1h", "record -- sleep 3600"])
+def test_ctrl_c_ends_a_shell_loop(slowfs, tmp_path, words):
+    loop = f"for i in 1 2; do echo $i; {IOLAT} {words.format(slowfs.file())}; done"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([need("bash"), "-c", loop], start_new_session=True, **pipes) as shell:
+        try:
+            sleeping = ["pgrep", "-s", str(shell.pid), "-x", "sleep"]
+            wait_until(lambda: slowfs.count("read") or subprocess.call(sleeping) == 0)
+            os.killpg(shell.pid, signal.SIGINT)
+            assert shell.wait(30) == -signal.SIGINT
+        finally:
+            if shell.returncode is None:
+                os.killpg(shell.pid, signal.SIGKILL)
 
 
 def test_free_space_is_checked_first(iolat, slowfs):

@@ -34,6 +34,14 @@ def test_standard_streams_are_the_commands(iolat):
     assert json.loads(done.stderr)["program"] == {"arguments": ["cat"], "status": 0}
 
 
+def test_arguments_are_saved_only_on_request(iolat, tmp_path):
+    saved = tmp_path / "saved.json"
+    done = iolat("record", "-o", saved, "true", "--password=hunter2")
+    assert "hunter2" not in saved.read_text() + done.stderr
+    iolat("record", "--save-arguments", "-o", saved, "true", "--fast")
+    assert json.loads(saved.read_text())["program"]["arguments"] == ["true", "--fast"]
+
+
 @pytest.mark.parametrize(
     "command", [["ls", "/proc/self/fd"], ["grep", "^Sig[BIC]\\|^Umask", "/proc/self/status"]]
 )

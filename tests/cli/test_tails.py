@@ -41,10 +41,11 @@ def test_a_stall_makes_every_operation_due_during_it_late(iolat, slowfs, engine)
     assert "rate-not-kept" not in warning_codes(result)
 
 
-def test_an_operation_that_finds_an_idle_slot_is_not_late(iolat, slowfs):
+@pytest.mark.parametrize("slots", ["--engine=io_uring --depth=4", "--jobs=4"])
+def test_an_operation_that_finds_an_idle_slot_is_not_late(iolat, slowfs, slots):
     data = slowfs.file()
     slowfs.stall("read", ms=500, after=5)
-    result = iolat.json("read", data, "--engine=io_uring", "--depth=4", "--rate=200", "--count=150")
+    result = iolat.json("read", data, *slots.split(), "--rate=200", "--count=150")
     assert share_over(series(result, measure="response"), 200 * MS) * 150 == pytest.approx(1)
 
 
@@ -61,6 +62,40 @@ def test_a_late_pacer_does_not_pass_for_disk_latency(iolat, data_file, engine):
     response, service = (s["percentiles_ns"]["50"] for s in result["series"])
     assert result["pacing"]["lateness_ns"]["max"] > 300 * MS
     assert response <= service * 1.1
+
+
+@both_engines
+def test_a_pause_is_listed_said_and_blank_in_the_timeline(iolat, data_file, engine):
+    options = ["--rate=200", "--duration=2", "--interval=0.25", "--json"]
+    with iolat.start("read", data_file, "--cache=warm", *engine, *options) as run:
+        run.stderr.readline()
+        run.send_signal(signal.SIGSTOP)
+        time.sleep(1)
+        run.send_signal(signal.SIGCONT)
+        result = json.loads(run.communicate()[0])
+    pause = max(result["pauses"], key=lambda pause: pause["duration_ns"])
+    assert pause["duration_ns"] > 900 * MS and "paused" in warning_codes(result)
+    start_ns = datetime.fromisoformat(pause["time"]).timestamp() * 1e9 - result["started_unix_ns"]
+    blank = max(series(result)["intervals"], key=lambda interval: interval["elapsed_ns"])
+    assert blank["count"] == 0 and blank["elapsed_ns"] > 900 * MS
+    assert blank["start_ns"] == pytest.approx(start_ns, abs=50 * MS)
+    assert (
+        sum(i["count"] for i in series(result)["intervals"] if i["start_ns"] > blank["start_ns"])
+        > 200
+    )
+
+
+def test_a_paced_runs_first_operation_follows_a_rest_like_the_others(iolat, slowfs):
+    slowfs.doze(after_ms=300, waking_ms=40)
+    result = iolat.json("read", slowfs.path, "--size=1M", "--rate=2", "--count=2")
+    assert series(result, measure="service")["min_ns"] >= 40 * MS
+
+
+def test_the_survey_shows_operations_after_a_rest(iolat, slowfs):
+    slowfs.doze(after_ms=500, waking_ms=40)
+    result = iolat.json(slowfs.path, "--size=1M", "--duration=0.1")
+    for io_type in ("read", "commit"):
+        assert series(result, io_type=io_type, measure="rested")["min_ns"] >= 40 * MS
 
 
 def test_completions_are_stamped_promptly_while_pacing(iolat, slowfs):
@@ -229,6 +264,13 @@ def test_a_cpu_hog_is_not_a_slow_disk(iolat, data_file, beside_a_hog):
     slowest = result["slowest"][0]
     assert slowest["cpu_wait_ns"] > slowest["latency_ns"] / 2
     assert "scheduler-tail" in warning_codes(result)
+
+
+def test_a_backlog_beside_a_hog_is_not_blamed_on_the_scheduler(iolat, slowfs, beside_a_hog):
+    slowfs.delay("read", 1)
+    result = iolat.json("read", slowfs.file(), "--rate=5000", "--duration=1", wrap=beside_a_hog)
+    assert series(result, measure="response")["max_ns"] > 100 * MS
+    assert warning_codes(result) & {"rate-not-kept", "scheduler-tail"} == {"rate-not-kept"}
 
 
 @both_engines

@@ -1,10 +1,11 @@
 """read, write, mix and the survey do what their options say, and show it."""
 
 import json
+import os
 import re
 
 import pytest
-from support import IOLAT, Command, both_engines, need, series, terminal, traced, wait_until
+from support import IOLAT, Command, both_engines, need, run, series, terminal, traced, wait_until
 
 SMALL = ["--size=1M", "--count=200"]
 
@@ -159,9 +160,8 @@ def test_text_has_ranges_and_hides_unsupported_percentiles(iolat, data_file):
 
 def test_progress_shows_on_a_terminal_and_gives_way_to_the_report(slowfs, tmp_path):
     slowfs.stall("write")
-    with terminal(
-        tmp_path, f"{IOLAT} read {slowfs.path} --size=1M --duration=forever --count=1e9"
-    ) as tmux:
+    command = f"trap : INT; {IOLAT} read {slowfs.path} --size=1M --duration=forever --count=1e9"
+    with terminal(tmp_path, command) as tmux:
         wait_until(lambda: "preparing the file [" in tmux.screen())
         slowfs.release()
         wait_until(lambda: "measuring [" in tmux.screen())
@@ -184,3 +184,49 @@ def test_memory_stays_under_8_mb_with_every_series_and_interval(iolat, tmp_path)
     done = iolat("mix", tmp_path, *options, wrap=[need("time"), "-f%M"])
     assert len(json.loads(done.stdout)["series"]) == 8
     assert int(done.stderr.split()[-1]) < 8 * 1024
+
+
+@pytest.mark.plain_build
+@pytest.mark.parametrize(
+    ("options", "buffers_mb"),
+    [
+        ("--jobs=256 --block-size=64k", 16),
+        ("--engine=io_uring --depth=4096 --jobs=32 --block-size=512", 64),
+    ],
+)
+def test_memory_is_near_the_size_of_the_buffers(iolat, data_file, options, buffers_mb):
+    words = ["read", data_file, "--cache=warm", "--count=1000", *options.split()]
+    peak_kb = int(iolat(*words, wrap=[need("time"), "-f%M"]).stderr.split()[-1])
+    assert peak_kb < 2 * buffers_mb * 1024
+
+
+def test_many_jobs_start_and_stop_together(iolat, slowfs):
+    data = slowfs.file()
+    slowfs.delay("read", 200)
+    reads = series(iolat.json("read", data, "--jobs=256", "--duration=0.5"))
+    assert slowfs.most_at_once("read") == 256
+    assert reads["sum_ns"] / reads["elapsed_ns"] > 200
+
+
+def test_io_uring_has_as_many_syncs_in_flight_as_its_depth(iolat, slowfs, tmp_path):
+    """FUSE takes one sync of a file at a time, so they are counted where they wait."""
+    data = slowfs.file()
+    slowfs.stall("fsync")
+    options = ["--overwrite", "--engine=io_uring", "--depth=32", "--sync=fdatasync", "--count=32"]
+    with iolat.start("write", data, *options) as process:
+        try:
+            wait_until(lambda: len(os.listdir(f"/proc/{process.pid}/task")) >= 2 + 16)
+        finally:
+            slowfs.release()
+        assert "depth 32, queueing included" in process.communicate()[0]
+
+
+def test_the_heading_gives_the_true_depth_where_the_kernel_does_less(iolat, as_nobody, tmp_path):
+    options = ["--size=1M", "--engine=io_uring", "--depth=32", "--count=500"]
+    buffered = iolat("write", tmp_path, *options, "--sync=dsync", "--cache=warm").stdout
+    assert "depth 1 (32 asked for)" in buffered
+    nobody, folder = as_nobody
+    ours = int(run("sh", "-c", "ps -L -U 65534 --no-headers | wc -l"))
+    limit = [need("prlimit"), f"--nproc={ours + 8}"]
+    limited = nobody("write", folder, *options, "--sync=fdatasync", wrap=limit).stdout
+    assert re.search(r"depth [1-8] \(32 asked for\)", limited)

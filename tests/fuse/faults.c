@@ -20,12 +20,18 @@ struct faults {
     long long error_after; /* ...when this many more have passed... */
     long long error_every; /* ...for every Nth */
     long long short_every;
+    long long in_flight;
+    long long most_in_flight;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static struct faults faults[OP_KINDS];
-static long long held; /* 1 while an operation waits for someone to set it to 0 */
+static long long held;            /* 1 while an operation waits for someone to set it to 0 */
+static long long frozen;          /* while 1, every operation waits */
+static long long asleep_after_us; /* of doing nothing, if not 0... */
+static long long waking_us;       /* ...the next operation takes this much longer */
+static long long last_busy_us;
 static long long refuse_direct;
 static long long free_bytes = 4LL << 30;
 
@@ -66,6 +72,13 @@ static void sleep_from(struct timespec start, long long delay_us)
         ;
 }
 
+static long long now_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
 struct outcome faults_apply(enum operation op)
 {
     struct faults *set = &faults[op];
@@ -79,10 +92,20 @@ struct outcome faults_apply(enum operation op)
     if (set->error && counted_down(&set->error_after) && is_nth(count, set->error_every))
         outcome.error = (int)set->error;
     outcome.is_short = is_nth(count, set->short_every);
+    if (++set->in_flight > set->most_in_flight)
+        set->most_in_flight = set->in_flight;
+    if (asleep_after_us && now_us() - last_busy_us > asleep_after_us)
+        delay_us += waking_us;
     delay_us += take_stall_us(set);
+    while (frozen)
+        pthread_cond_wait(&changed, &lock);
     pthread_mutex_unlock(&lock);
 
     sleep_from(start, delay_us);
+    pthread_mutex_lock(&lock);
+    set->in_flight--;
+    last_busy_us = now_us();
+    pthread_mutex_unlock(&lock);
     return outcome;
 }
 
@@ -120,18 +143,14 @@ static const struct {
     const char *name;
     long long *value;
 } settings[] = {
-    PER_OPERATION(count),
-    PER_OPERATION(delay_us),
-    PER_OPERATION(slow_us),
-    PER_OPERATION(slow_every),
-    PER_OPERATION(stall_us),
-    PER_OPERATION(stall_after),
-    PER_OPERATION(error),
-    PER_OPERATION(error_after),
-    PER_OPERATION(error_every),
-    PER_OPERATION(short_every),
-    {"held", &held},
-    {"refuse_direct", &refuse_direct},
+    PER_OPERATION(count),          PER_OPERATION(delay_us),
+    PER_OPERATION(slow_us),        PER_OPERATION(slow_every),
+    PER_OPERATION(stall_us),       PER_OPERATION(stall_after),
+    PER_OPERATION(error),          PER_OPERATION(error_after),
+    PER_OPERATION(error_every),    PER_OPERATION(short_every),
+    PER_OPERATION(most_in_flight), {"held", &held},
+    {"frozen", &frozen},           {"asleep_after_us", &asleep_after_us},
+    {"waking_us", &waking_us},     {"refuse_direct", &refuse_direct},
     {"free_bytes", &free_bytes},
 };
 

@@ -14,6 +14,8 @@ suites = {
     'registry/test_threads',
   ],
   'command': build_command ? [
+    'test_evidence',
+    'test_verdict',
     'test_workload',
     'clock/test_bad_clocks',
     'clock/test_bench',

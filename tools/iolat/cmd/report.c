@@ -153,8 +153,8 @@ static void warn_aside(const struct report *report)
     json_array_foreach(report->sum->warnings, index, warning)
         print_warning(stderr, warning);
     if (report->sum->status != RESULT_COMPLETE)
-        fprintf(stderr, "warning: a run was %s\n",
-                report->sum->status == RESULT_FAILED ? "ended by an error" : "interrupted");
+        fprintf(stderr, "warning: a run %s\n",
+                report->sum->status == RESULT_FAILED ? "failed" : "was interrupted");
 }
 
 static int report_once(struct report *report, bool first)

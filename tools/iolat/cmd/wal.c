@@ -35,8 +35,8 @@ static const struct command_help help = {
     .operands = "DIR",
     .about = "Is the disk under DIR fit for a database's log? Commit to a temporary file as\n"
              "the database does, and judge the 99th percentile that a steady stream of commits\n"
-             "would meet. It takes 5 s, or up to 60 s if that cannot tell, and then tries a few\n"
-             "commits after a rest. The status is 0 for a pass, 1 for a fail, and 4 for neither.\n",
+             "would meet. It takes 5 s, or up to 60 s if that cannot tell, and then tries a\n"
+             "few commits after a rest. Status 0 is a pass, 1 a fail, and 4 neither.\n",
     .examples = "  iolat wal /var/lib/postgresql\n"
                 "  iolat wal /var/lib/etcd --preset etcd --duration 1m\n"
                 "  iolat wal . --compare --threshold 2ms\n",

@@ -113,22 +113,28 @@ static void print_part(FILE *out, const struct series *series)
     fputc('\n', out);
 }
 
-/* A row for each part: its reads or its commits, and response time where it was paced. */
+/* A part's reads or its commits, and their response time where it was paced. */
+static bool stands_for_part(const struct series *series)
+{
+    const char *type = get_text(series->labels, "io_type");
+    return json_object_get(series->labels, "part") && iolat_hist_count(series->hist) &&
+           (strcmp(type, "read") == 0 || strcmp(type, "commit") == 0) &&
+           strcmp(get_text(series->labels, "measure"), "service") != 0;
+}
+
 static void print_parts(FILE *out, const struct result *result)
 {
     bool first = true;
-    for (size_t i = 0; i < result->series_count; i++) {
-        const struct series *series = result->series[i];
-        const char *type = get_text(series->labels, "io_type");
-        if (!json_object_get(series->labels, "part") || !iolat_hist_count(series->hist) ||
-            (strcmp(type, "read") != 0 && strcmp(type, "commit") != 0) ||
-            strcmp(get_text(series->labels, "measure"), "service") == 0)
-            continue;
-        if (first)
-            fprintf(out, "\n%-21s %8s %9s %9s %9s %9s %9s\n", "comparison", "ops/s", "mean", "p50",
-                    "p99", "p99.9", "max");
-        first = false;
-        print_part(out, series);
+    for (int rested = 0; rested < 2; rested++) {
+        for (size_t i = 0; i < result->series_count; i++) {
+            if (!stands_for_part(result->series[i]) || is_rested(result->series[i]) != rested)
+                continue;
+            if (first)
+                fprintf(out, "\n%-21s %8s %9s %9s %9s %9s %9s\n", "comparison", "ops/s", "mean",
+                        "p50", "p99", "p99.9", "max");
+            first = false;
+            print_part(out, result->series[i]);
+        }
     }
 }
 

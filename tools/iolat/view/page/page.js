@@ -59,7 +59,8 @@ function notices() {
   const list = report.warnings.map(({ code, message }) => notice("", code, message));
   const { verdict } = report.sections;
   if (report.status !== "complete") {
-    list.unshift(notice("fail", report.status, "These figures are from a run that ended early."));
+    const ended = report.status === "failed" ? "failed" : "ended early";
+    list.unshift(notice("fail", report.status, `These figures are from a run that ${ended}.`));
   }
   if (isObject(verdict)) {
     const tone = ["pass", "fail"].includes(verdict.outcome) ? verdict.outcome : "";
