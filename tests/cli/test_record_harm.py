@@ -18,7 +18,8 @@ SHIM = BUILD / "tools/preload/libiolat-preload.so"
     ("command", "status"),
     [
         (["sh", "-c", "exit 42"], 42),
-        (["sh", "-c", "kill -TERM $$"], 128 + 15),
+        (["sh", "-c", "kill -TERM $$"], -signal.SIGTERM),
+        (["sh", "-c", "exit 143"], 143),
         (["no-such-program"], 127),
         (["/dev/null"], 126),
     ],
@@ -31,6 +32,14 @@ def test_standard_streams_are_the_commands(iolat):
     done = iolat("record", "--json", "cat", input="hello")
     assert done.stdout == "hello"
     assert json.loads(done.stderr)["program"] == {"arguments": ["cat"], "status": 0}
+
+
+def test_arguments_are_saved_only_on_request(iolat, tmp_path):
+    saved = tmp_path / "saved.json"
+    done = iolat("record", "-o", saved, "true", "--password=hunter2")
+    assert "hunter2" not in saved.read_text() + done.stderr
+    iolat("record", "--save-arguments", "-o", saved, "true", "--fast")
+    assert json.loads(saved.read_text())["program"]["arguments"] == ["true", "--fast"]
 
 
 @pytest.mark.parametrize(

@@ -85,17 +85,24 @@ static void print_operations(FILE *out, const char *title, const json_t *list)
         print_operation(out, json_array_get(list, i));
 }
 
+static bool is_rested(const struct series *series)
+{
+    return strcmp(get_text(series->labels, "measure"), "rested") == 0;
+}
+
 static void print_part(FILE *out, const struct series *series)
 {
     static const double percents[] = {50, 99, 99.9};
     iolat_summary summary = iolat_hist_summary(series->hist);
     double rate = (double)summary.count * 1e9 / (double)max64(series->elapsed_ns, 1);
     const char *host = get_text(series->labels, "host");
-    char *name = format("%s%s%s", get_text(series->labels, "part"), host[0] ? " on " : "", host);
+    bool rested = is_rested(series);
+    char *name = format("%s%s%s%s", get_text(series->labels, rested ? "io_type" : "part"),
+                        rested ? " after a rest" : "", host[0] ? " on " : "", host);
     fputs("  ", out);
     print_cell(out, -19, name);
     free(name);
-    print_cell(out, 9, number_words(rate).text);
+    print_cell(out, 9, rested ? "-" : number_words(rate).text);
     print_cell(out, 10, time_words_for(out, summary.sum_ns / (int64_t)summary.count).text);
     for (size_t i = 0; i < LENGTH(percents); i++) {
         struct words value = time_words_for(out, hist_percentile(series->hist, percents[i]));
@@ -106,22 +113,28 @@ static void print_part(FILE *out, const struct series *series)
     fputc('\n', out);
 }
 
-/* A row for each part: its reads or its commits, and response time where it was paced. */
+/* A part's reads or its commits, and their response time where it was paced. */
+static bool stands_for_part(const struct series *series)
+{
+    const char *type = get_text(series->labels, "io_type");
+    return json_object_get(series->labels, "part") && iolat_hist_count(series->hist) &&
+           (strcmp(type, "read") == 0 || strcmp(type, "commit") == 0) &&
+           strcmp(get_text(series->labels, "measure"), "service") != 0;
+}
+
 static void print_parts(FILE *out, const struct result *result)
 {
     bool first = true;
-    for (size_t i = 0; i < result->series_count; i++) {
-        const struct series *series = result->series[i];
-        const char *type = get_text(series->labels, "io_type");
-        if (!json_object_get(series->labels, "part") || !iolat_hist_count(series->hist) ||
-            (strcmp(type, "read") != 0 && strcmp(type, "commit") != 0) ||
-            strcmp(get_text(series->labels, "measure"), "service") == 0)
-            continue;
-        if (first)
-            fprintf(out, "\n%-21s %8s %9s %9s %9s %9s %9s\n", "comparison", "ops/s", "mean", "p50",
-                    "p99", "p99.9", "max");
-        first = false;
-        print_part(out, series);
+    for (int rested = 0; rested < 2; rested++) {
+        for (size_t i = 0; i < result->series_count; i++) {
+            if (!stands_for_part(result->series[i]) || is_rested(result->series[i]) != rested)
+                continue;
+            if (first)
+                fprintf(out, "\n%-21s %8s %9s %9s %9s %9s %9s\n", "comparison", "ops/s", "mean",
+                        "p50", "p99", "p99.9", "max");
+            first = false;
+            print_part(out, result->series[i]);
+        }
     }
 }
 
