@@ -31,10 +31,13 @@ static struct workload workload_of(enum cache_mode cache, enum sync_method sync)
 /* What is seen if so many of the reads made a request of so many bytes. */
 static struct observations reads_seen(int64_t requests, int64_t bytes)
 {
-    return (struct observations){
-        .ops[OP_READ] = {OPS, 0, 100 * US},
-        .counted = {requests * bytes, true, true, {requests, requests * bytes}, {0}},
-        .waits = requests};
+    return (struct observations){.ops[OP_READ] = {OPS, 0, 100 * US},
+                                 .counted = {requests * bytes,
+                                             true,
+                                             true,
+                                             {.reads = requests, .read_bytes = requests * bytes},
+                                             {0}},
+                                 .waits = requests};
 }
 
 static double unreached(const struct storage *storage, enum cache_mode cache,
