@@ -51,18 +51,25 @@ def test_slowdowns_are_flagged_and_chance_is_not(compare, factor, every, flagged
 def test_a_median_that_hops_between_two_humps_is_noise(compare):
     fast, slow = [5_000], [150_000]
     status, metrics = compare([fast * 1010 + slow * 990], [fast * 990 + slow * 1010])
-    assert (status, metrics["p50"]["outcome"]) == (0, "noise")
+    assert (status, metrics["p50"]["outcome"]) == (4, "noise")
 
 
 def test_a_step_into_the_next_coarse_bucket_is_noise(compare):
     layout = (0, 8192, 1 << 27)
     before, after = [16_383] * 2000 + [40_000], [16_384] * 2000 + [40_000]
-    assert compare([before], [after], layout=layout)[0] == 0
+    assert compare([before], [after], layout=layout)[0] == 4
+
+
+def test_a_rise_inside_one_coarse_bucket_does_not_pass(compare):
+    layout = (0, 8192, 1 << 27)
+    before, after = ([ns] * 2000 + [8000, 40_000] for ns in (17_000, 30_000))
+    assert compare([before], [after], layout=layout)[0] == 4
+    assert compare([before], [before], layout=layout)[0] == 0
 
 
 def test_one_short_burst_is_noise_but_the_same_spread_out_is_not(compare):
     calm = draw(2000, sigma=0.05)
-    assert compare([calm], [[10**7] * 40 + calm[40:]], intervals=20)[0] == 0
+    assert compare([calm], [[10**7] * 40 + calm[40:]], intervals=20)[0] == 4
     assert compare([calm], [scaled(calm, 50, every=50)], intervals=20)[0] == 1
 
 
@@ -74,11 +81,15 @@ def test_a_long_stall_is_a_regression(compare):
 @pytest.mark.parametrize(
     ("factors", "after", "status"),
     [
-        ([0.7, 1.0, 1.3, 0.8, 1.2], [1.25], 0),
-        ([0.7, 1.0, 1.3, 0.8, 1.2], [1.0, 1.4, 1.2], 0),
+        ([0.7, 1.0, 1.3, 0.8, 1.2], [1.25], 4),
+        ([0.7, 1.0, 1.3, 0.8, 1.2], [1.0, 1.4, 1.2], 4),
         ([0.7, 1.0, 1.3, 0.8, 1.2], [3.0], 1),
         ([0.99, 1.0, 1.01], [1.25], 1),
         ([1.0], [1.2, 1.25, 1.22], 1),
+        ([0.9, 1.0, 1.1, 0.95, 1.05], [1.1, 1.0, 0.9, 1.02, 0.97], 0),
+        ([0.9, 1.0, 1.1, 0.95, 1.05], [2, 2, 2, 2, 2], 1),
+        ([0.9, 1.0, 1.1, 0.95, 1.05], [2, 2, 2, 2, 40], 1),
+        ([0.9, 1.0, 1.1, 0.95, 1.05], [1.08, 1.3, 1.3, 1.3, 1.3], 1),
     ],
 )
 def test_the_spread_of_repeated_runs_counts_as_noise(compare, factors, after, status):
@@ -87,11 +98,45 @@ def test_the_spread_of_repeated_runs_counts_as_noise(compare, factors, after, st
     assert compare(*runs)[0] == status
 
 
-def test_a_percentile_needs_ten_samples_beyond_it(compare):
-    assert compare([[100] * 19], [[900] * 19])[0] == 4
+def test_one_bad_run_of_a_does_not_excuse_the_tail_of_b(compare):
+    base = draw(2000, sigma=0.05)
+    status, metrics = compare([base] * 4 + [scaled(base, 5)], [scaled(base, 3, every=25)] * 5)
+    assert (status, metrics["p99"]["outcome"]) == (4, "noise")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        ([200, 200, 200, 200], [260, 260, 260, 260], 1),
+        ([200, 200, 200, 300], [260, 260, 260, 260], 4),
+        ([200, 200, 200, 200], [180, 290, 290, 290], 4),
+        ([200, 200, 200, 200], [180, 900, 900, 900], 1),
+        ([30, 30, 30, 36], [43, 43, 43, 43], 4),
+        ([30, 30, 30, 30], [43, 43, 43, 43], 1),
+    ],
+)
+def test_how_a_single_run_varied_counts_as_noise(compare, before, after, status):
+    runs = [
+        [[ns for i, us in enumerate(side) for ns in draw(2000, us * 1000, 0.1, seed=i)]]
+        for side in (before, after)
+    ]
+    assert compare(*runs, intervals=20)[0] == status
+
+
+@pytest.mark.parametrize("intervals", [0, 30])
+def test_few_samples_can_prove_a_regression(compare, intervals):
+    status, metrics = compare([draw(5000)], [scaled(draw(300), 1000, 20)], intervals=intervals)
+    assert (status, metrics["p99"]["outcome"]) == (1, "regression")
+
+
+def test_a_gate_with_few_samples_passes_only_if_they_prove_it(compare):
+    assert compare([[100] * 5000], [[100] * 300])[0] == 4
+    assert compare([[100] * 5000], [[100] * 300], "--threshold=p50=10")[0] == 0
+    assert compare([[100] * 5000], [[100] * 500])[0] == 0
+    assert compare([[100] * 5000], [[100] * 498 + [900] * 2])[0] == 4
+    assert compare([[100] * 3], [[900] * 3])[0] == 4
     status, metrics = compare([[100] * 20], [[900] * 20])
     assert (status, metrics["p99"]["outcome"], metrics["p99"]["a"]) == (1, "too-few-samples", None)
-    assert compare([[100] * 999], [[900] * 5000], "--threshold=p99=50")[0] == 4
 
 
 def test_thresholds_replace_the_defaults(compare):
@@ -109,17 +154,40 @@ def test_a_threshold_that_makes_no_sense_is_refused(iolat, text):
 
 
 @pytest.mark.parametrize(
-    "change", [{"cache": "warm"}, {"engine": "io_uring"}, {"block_size": 8192}, {"rate": 50}]
+    ("change", "status"),
+    [
+        ({"cache": "warm"}, 4),
+        ({"block_size": 8192}, 4),
+        ({"rate": 50}, 4),
+        ({"engine": "io_uring"}, 0),
+    ],
 )
-def test_a_different_method_is_warned_of(iolat, tmp_path, change):
+def test_a_different_method_is_warned_of_and_other_work_cannot_pass(
+    iolat, tmp_path, change, status
+):
     workload = {"cache": "direct", "engine": "sync", "block_size": 4096, "seed": 1}
-    reads = make_series([100] * 50)
+    reads = make_series([100] * 2000)
     first = save(tmp_path / "a.json", reads, workload=workload)
     alike = save(tmp_path / "b.json", reads, workload=workload | {"seed": 2})
     unlike = save(tmp_path / "c.json", reads, workload=workload | change)
     assert iolat.json("compare", first, alike)["warnings"] == []
-    [warning] = iolat.json("compare", first, unlike)["warnings"]
+    [warning] = iolat.json("compare", first, unlike, status=status)["warnings"]
     assert next(iter(change)) in warning["message"]
+    slower = save(tmp_path / "d.json", make_series([200] * 2000), workload=workload | change)
+    iolat("compare", first, slower, status=1)
+
+
+@pytest.mark.parametrize(
+    ("changes", "status"),
+    [([{}, {"size": 512}], 0), ([{}, {"cache": "warm"}], 4), ([{"cache": "warm"}] * 2, 4)],
+)
+def test_other_work_is_noticed_among_repeated_surveys(iolat, tmp_path, changes, status):
+    reads = make_series([100] * 2000, part="pread")
+    for side, runs in [("a", [{}, {}]), ("b", changes)]:
+        for seed, change in enumerate(runs):
+            parts = {"pread": {"cache": "direct", "size": 1024, "seed": seed} | change}
+            save(tmp_path / side / f"{seed}.json", reads, workload={"parts": parts})
+    iolat("compare", tmp_path / "a", tmp_path / "b", status=status)
 
 
 def test_what_could_not_be_compared_is_not_passed_over(iolat, tmp_path):
@@ -160,7 +228,7 @@ def test_a_slower_disk_and_a_slower_tail_are_flagged(iolat, slowfs, tmp_path):
     tail = iolat.json("compare", before, measure("tail"), "--threshold=p95=50%", status=1)
     assert tail["series"][0]["metrics"]["p95"]["outcome"] == "regression"
     slowfs.hump("read", every=0, ms=0)
-    slowfs.delay("read", ms=8)
+    slowfs.delay("read", ms=10)
     slower = iolat.json("compare", before, measure("slower"), status=1)
     assert slower["series"][0]["metrics"]["p50"]["outcome"] == "regression"
 
@@ -169,6 +237,7 @@ def test_a_slower_disk_and_a_slower_tail_are_flagged(iolat, slowfs, tmp_path):
     "trouble",
     [
         {"status": "failed"},
+        {"warnings": [{"code": "fio-errors-skipped", "message": "Went on."}]},
         {"status": "interrupted", "warnings": [{"code": "unfinished", "message": "Stuck."}]},
     ],
 )
@@ -179,12 +248,12 @@ def test_a_disk_that_began_to_fail_or_hang_does_not_pass(iolat, tmp_path, troubl
     assert "a run of B" in iolat.json("compare", sound, broken, status=1)["verdict"]["message"]
     iolat("compare", sound, save(tmp_path / "empty.json", make_series([]), **trouble), status=1)
     iolat("compare", broken, sound)
-    iolat("compare", broken, broken)
-    iolat("compare", sound, save(tmp_path / "stopped.json", reads, status="interrupted"))
+    iolat("compare", broken, broken, status=4)
+    iolat("compare", sound, save(tmp_path / "stopped.json", reads, status="interrupted"), status=4)
 
 
 def test_a_clock_is_shown_in_nanoseconds(iolat, tmp_path):
-    path = save(tmp_path / "a.json", make_series([20] * 50), command="clock")
+    path = save(tmp_path / "a.json", make_series([20] * 2000), command="clock")
     assert "[16,32)" in iolat("compare", path, path).stdout
     assert "[16,32)" in iolat("report", path).stdout
     assert "[16,32)" not in iolat("report", path, "--ranges=log2").stdout

@@ -17,6 +17,7 @@ suites = {
     'test_workload',
     'clock/test_bad_clocks',
     'clock/test_bench',
+    'formats/test_compare',
     'formats/test_merge',
   ] : [],
 }

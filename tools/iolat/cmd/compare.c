@@ -19,8 +19,8 @@ static const struct command_help help = {
     "Shows how latency changed from A to B. Each is anything that iolat report reads,\n"
     "or a directory of repeated runs, whose spread then counts as noise.\n"
     "Exits 1 if a gated percentile rose past its threshold and by more than the\n"
-    "noise, or if only B failed or hung; 4 if no gated percentile has 10 samples\n"
-    "beyond it; and otherwise 0.\n",
+    "noise, or if B stalled, failed or hung where A did not; 0 if every gate holds;\n"
+    "and 4 if the runs cannot tell.\n",
     "  iolat compare before.json after.json\n"
     "  iolat compare main/ branch/ --threshold p50=5%,p99.9=100%\n"
     "  iolat compare before.json after.json --filter io_type=commit --json\n",
@@ -88,7 +88,7 @@ static int read_side(struct side *side)
 
 static int deliver(const struct comparison *comparison, bool json, iolat_ranges ranges)
 {
-    if (comparison->pair_count == 0 && !comparison->breakdown && comparison->sides[0]->runs &&
+    if (comparison->matched == 0 && !comparison->breakdown && comparison->sides[0]->runs &&
         comparison->sides[1]->runs) {
         fail(EXIT_REFUSED, "%s and %s have no series with the same labels",
              comparison->sides[0]->name, comparison->sides[1]->name);
@@ -98,9 +98,9 @@ static int deliver(const struct comparison *comparison, bool json, iolat_ranges 
     (json ? write_comparison_json : print_comparison)(stdout, comparison, ranges);
     if (flush_output(stdout) != EXIT_DONE)
         return EXIT_ERROR;
-    if (comparison->outcome == OUTCOME_REGRESSION)
+    if (comparison->verdict == COMPARISON_FAIL)
         return EXIT_VERDICT;
-    return comparison->outcome <= OUTCOME_TOO_FEW ? EXIT_TOO_FEW : EXIT_DONE;
+    return comparison->verdict == COMPARISON_UNDECIDED ? EXIT_TOO_FEW : EXIT_DONE;
 }
 
 int cmd_compare(int argc, char **argv)

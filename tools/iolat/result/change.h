@@ -1,30 +1,26 @@
-/* Whether a percentile has changed by more than chance explains. docs/compare.md has the method. */
+/*
+ * Whether a percentile rose by more than chance explains. docs/compare.md has the method.
+ *
+ * Every figure taken from B is a rank statistic or a total, which cannot fall when an operation
+ * gets slower, and it is held against limits that come from A alone. So slowing B never lightens
+ * the outcome. A variance of B would break that.
+ */
 #ifndef RESULT_CHANGE_H
 #define RESULT_CHANGE_H
 
-#include "result/result.h"
+#include "result/side.h"
 
-/* The logarithms of one percentile over repeated runs. All zeros holds none. */
-struct spread {
-    double runs;
-    double mean;
-    double squares; /* the sum of squared distances from the mean */
+/* In rising order of weight in the verdict. */
+enum outcome {
+    OUTCOME_SHOWN, /* it has no threshold */
+    OUTCOME_OK,
+    OUTCOME_IMPROVED,
+    OUTCOME_TOO_FEW, /* the samples prove neither that it holds nor that it does not */
+    OUTCOME_NOISE,   /* past the threshold, but something other than the disk could explain that */
+    OUTCOME_REGRESSION,
 };
 
-void spread_add(struct spread *spread, int64_t ns);
-
-/* One side of a comparison. */
-struct sample {
-    const struct series *series; /* all its runs together */
-    const iolat_hist *hist;      /* that series' histogram, in the layout of the other side's */
-    struct spread spread;
-};
-
-/*
- * Whether the percentile is higher in later than in earlier, beyond all the noise in the two, with
- * a margin, such as 0.025, between their confidence intervals.
- */
-bool surely_higher(const struct sample *later, const struct sample *earlier, double percent,
-                   double margin);
+/* The gate is a place in the sides' gates, and must have a threshold. */
+enum outcome judge_percentile(const struct sample *before, const struct sample *after, size_t gate);
 
 #endif

@@ -21,6 +21,25 @@ static const struct {
     [OUTCOME_REGRESSION] = {"regression", "REGRESSION"},
 };
 
+/* What the verdict says of a metric of each kind, when it fails and when it is in doubt. */
+static const struct {
+    const char *unit;
+    bool in_ns;
+    const char *failed;
+    const char *doubted;
+} kinds[] = {
+    [METRIC_RATE] = {.unit = "per_s"},
+    [METRIC_LATENCY] = {"ns", true, "rose past the threshold, by more than the noise.",
+                        "may have risen past the threshold, but within the noise. More runs a "
+                        "side would tell."},
+    [METRIC_STALLED] = {"percent", false,
+                        "lost much of its time to operations far slower than A's.",
+                        "had a stall, which may be chance or a pause of iolat's own. Run B again."},
+    [METRIC_FAILED] = {"percent", false, "failed more often than in A.",
+                       "failed too often for a pass, but not surely more often than in A."},
+    [METRIC_RESTED] = {"ns", true, "was ten times as slow after every rest.", NULL},
+};
+
 /* The rows of the two histograms together, with each side's part of them. */
 struct shared_rows {
     iolat_range rows[IOLAT_MAX_ROWS];
@@ -113,10 +132,15 @@ static void print_histograms(FILE *out, const struct pair *pair, iolat_ranges ra
 static void print_value(FILE *out, const struct metric *metric, size_t side)
 {
     double value = metric->value[side];
-    char *text = isnan(value) ? format("-")
-                 : metric->is_rate
-                     ? format("%s/s", number_words(value).text)
-                     : format("%s", time_words_for(out, (int64_t)fmin(value, 0x1p62)).text);
+    char *text;
+    if (isnan(value))
+        text = format("-");
+    else if (metric->kind == METRIC_RATE)
+        text = format("%s/s", number_words(value).text);
+    else if (kinds[metric->kind].in_ns)
+        text = format("%s", time_words_for(out, (int64_t)fmin(value, 0x1p62)).text);
+    else
+        text = format("%.3g%%", value);
     fprintf(out, " %*s%s", (int)max64(0, 10 - text_columns(text)), "", text);
     free(text);
 }
@@ -134,8 +158,12 @@ static void print_metric(FILE *out, const struct metric *metric)
         fprintf(out, " %+8.1f%%", metric->change_percent);
     if (metric->outcome != OUTCOME_SHOWN) {
         bool red = metric->outcome == OUTCOME_REGRESSION && terminal_flags(out) & IOLAT_TEXT_COLOR;
-        fprintf(out, " %+8g%%  %s%s%s", metric->threshold_percent, red ? "\033[1;31m" : "",
-                outcomes[metric->outcome].remark, red ? "\033[0m" : "");
+        if (isnan(metric->threshold_percent))
+            fprintf(out, " %9s", "");
+        else
+            fprintf(out, " %+8g%%", metric->threshold_percent);
+        fprintf(out, "  %s%s%s", red ? "\033[1;31m" : "", outcomes[metric->outcome].remark,
+                red ? "\033[0m" : "");
     }
     fputc('\n', out);
 }
@@ -144,7 +172,7 @@ static void print_pair(FILE *out, const struct pair *pair, iolat_ranges ranges)
 {
     fputc('\n', out);
     struct line line = line_begin(out, 0);
-    line_add_labels(&line, pair->series[0]->labels);
+    line_add_labels(&line, pair->labels);
     line_end(&line);
     print_histograms(out, pair, ranges);
     fprintf(out, "\n  %-9s %10s %10s %9s %9s\n", "", "A", "B", "change", "threshold");
@@ -152,47 +180,43 @@ static void print_pair(FILE *out, const struct pair *pair, iolat_ranges ranges)
         print_metric(out, &pair->metrics[i]);
 }
 
-static size_t count_outcomes(const struct comparison *comparison, enum outcome outcome)
+static char *metric_sentence(const struct pair *pair, const struct metric *metric)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < comparison->pair_count; i++)
+    const char *io_type = get_text(pair->labels, "io_type");
+    const char *subject = io_type[0] ? io_type : "a series";
+    if (metric->outcome == OUTCOME_TOO_FEW)
+        return format("There are too few samples to judge %s of %s. Run longer, or choose what to "
+                      "gate with --threshold and --filter.",
+                      metric->kind == METRIC_LATENCY ? metric->name : "a stall", subject);
+    bool failed = metric->outcome == OUTCOME_REGRESSION;
+    bool named = metric->kind == METRIC_LATENCY;
+    return format("%s, %s%s%s %s", failed ? "Regression: in B" : "In B", named ? metric->name : "",
+                  named ? " of " : "", subject,
+                  failed ? kinds[metric->kind].failed : kinds[metric->kind].doubted);
+}
+
+/* Tells of the weightiest cause, or of the first among equals. */
+static char *verdict_message(const struct comparison *comparison)
+{
+    if (comparison->breakdown)
+        return format("Regression: a run of B %s.", comparison->breakdown);
+    if (comparison->verdict == COMPARISON_UNDECIDED && comparison->doubt)
+        return format("%s", comparison->doubt);
+    for (size_t i = 0; comparison->verdict != COMPARISON_PASS && i < comparison->pair_count; i++)
         for (size_t j = 0; j < comparison->pairs[i].metric_count; j++)
-            count += comparison->pairs[i].metrics[j].outcome == outcome;
-    return count;
+            if (comparison->pairs[i].metrics[j].outcome == comparison->outcome)
+                return metric_sentence(&comparison->pairs[i], &comparison->pairs[i].metrics[j]);
+    return format("No regression.");
 }
 
 /* As a result's "verdict" section. */
 static json_t *verdict_json(const struct comparison *comparison)
 {
-    size_t count = count_outcomes(comparison, comparison->outcome);
-    size_t unjudged = count_outcomes(comparison, OUTCOME_TOO_FEW);
-    const char *plural = count == 1 ? "" : "s";
-    const char *outcome = "pass";
-    char *message;
-    if (comparison->breakdown) {
-        outcome = "fail";
-        message = format("Regression: a run of B %s.", comparison->breakdown);
-    } else if (comparison->outcome == OUTCOME_REGRESSION) {
-        outcome = "fail";
-        message = format("Regression: %zu gated percentile%s rose past the threshold, by more than "
-                         "the noise.",
-                         count, plural);
-    } else if (comparison->outcome <= OUTCOME_TOO_FEW) {
-        outcome = "undecided";
-        message = format("No gated percentile has 10 samples beyond it on both sides; run longer.");
-    } else if (comparison->outcome == OUTCOME_NOISE) {
-        message =
-            format("No regression: %zu gated percentile%s rose past the threshold, but within "
-                   "the noise. Longer or more runs would tell.",
-                   count, plural);
-    } else if (unjudged) {
-        message = format("No regression, but %zu of the gated percentiles had too few samples.",
-                         unjudged);
-    } else {
-        message = format("No regression.");
-    }
-    json_t *verdict = must(json_pack("{ss ss}", "outcome", outcome, "message", message));
-    free(message);
+    static const char *const names[] = {[COMPARISON_PASS] = "pass",
+                                        [COMPARISON_UNDECIDED] = "undecided",
+                                        [COMPARISON_FAIL] = "fail"};
+    json_t *verdict = must(json_pack("{ss}", "outcome", names[comparison->verdict]));
+    json_take_text(verdict, "message", verdict_message(comparison));
     return verdict;
 }
 
@@ -227,13 +251,13 @@ static json_t *metrics_json(const struct pair *pair)
     json_t *metrics = must(json_object());
     for (size_t i = 0; i < pair->metric_count; i++) {
         const struct metric *metric = &pair->metrics[i];
+        bool in_ns = kinds[metric->kind].in_ns;
         json_object_set_new(
             metrics, metric->name,
-            json_pack("{so so ss so so ss}", "a", number_json(metric->value[0], !metric->is_rate),
-                      "b", number_json(metric->value[1], !metric->is_rate), "unit",
-                      metric->is_rate ? "per_s" : "ns", "change_percent",
-                      number_json(metric->change_percent, false), "threshold_percent",
-                      number_json(metric->threshold_percent, false), "outcome",
+            json_pack("{so so ss so so ss}", "a", number_json(metric->value[0], in_ns), "b",
+                      number_json(metric->value[1], in_ns), "unit", kinds[metric->kind].unit,
+                      "change_percent", number_json(metric->change_percent, false),
+                      "threshold_percent", number_json(metric->threshold_percent, false), "outcome",
                       outcomes[metric->outcome].code));
     }
     return metrics;
@@ -263,7 +287,7 @@ void write_comparison_json(FILE *out, const struct comparison *comparison, iolat
     for (size_t i = 0; i < comparison->pair_count; i++) {
         const struct pair *pair = &comparison->pairs[i];
         json_array_append_new(series,
-                              json_pack("{sO so so}", "labels", pair->series[0]->labels, "metrics",
+                              json_pack("{sO so so}", "labels", pair->labels, "metrics",
                                         metrics_json(pair), "rows", rows_json(pair, ranges)));
     }
     json_t *document = must(json_pack(

@@ -1,0 +1,24 @@
+/*
+ * What percentiles cannot show: stalls, failed operations, and the few operations after a rest.
+ * As in change.h, B gives only totals and extremes, and the limits come from A.
+ */
+#ifndef RESULT_BLIND_SPOTS_H
+#define RESULT_BLIND_SPOTS_H
+
+#include "result/change.h"
+
+struct judgement {
+    enum outcome outcome;
+    double value[2]; /* of A and B */
+};
+
+/* The values are the percentage of the time that went to operations far slower than A's. */
+struct judgement judge_stalls(const struct sample *before, const struct sample *after);
+
+/* The values are the percentage of the operations that failed. */
+struct judgement judge_errors(const struct series *before, const struct series *after);
+
+/* The values are A's slowest and B's fastest. The outcome is a regression, or else only shown. */
+struct judgement judge_rested(const iolat_hist *before, const iolat_hist *after);
+
+#endif
