@@ -14,12 +14,21 @@ Shows the histograms of _A_ and _B_ side by side, with the change in rate, p50,
 p99, p99.9 and maximum. Each is anything that *iolat-report*(1) reads, or a
 directory of repeated runs.
 
-A gated percentile is a regression if it has 10 samples beyond it on both sides,
-and rose by its threshold, by more than the sampling error, and by more than the
-spread between repeated runs. It is also a regression if a run of _B_ failed or
-ended with an operation stuck, and no run of _A_ did.
+A gated percentile is a regression if it rose by its threshold, by more than the
+sampling error, and by more than the runs vary: between them, or within each if
+they are few. It is also a regression if _B_ lost 5% of its time to stalls, if
+more of its operations failed, or if a run of _B_ failed or ended with an
+operation stuck and no run of _A_ did. Making _B_ slower never improves the
+verdict.
 
-It warns when the two differ in workload, cache mode or method.
+It passes only if every gate was judged, and holds. The verdict is undecided if
+a rise is within the noise, the samples are too few, a series is on one side
+only, a run of _B_ did not reach its end, or the two did different work. Another
+engine or size of file is only warned of. About five runs a side, interleaved,
+settle most rises that are within the noise.
+
+Series with *measure=rested* are shown, and are a regression only if _B_ has two
+operations or more, all ten times as slow as any of _A_ and by 10 ms.
 
 # OPTIONS
 
@@ -35,9 +44,9 @@ It warns when the two differ in workload, cache mode or method.
 
 # EXIT STATUS
 
-0 for no regression; 1 for a regression; 2 for wrong usage, a refused input or
-no series in common; 3 if the output could not be written; 4 if no gated
-percentile has enough samples.
+0 for a pass; 1 for a regression; 2 for wrong usage, a refused input or
+no series in common; 3 if the output could not be written; 4 if the verdict
+is undecided.
 
 # EXAMPLES
 
