@@ -1,44 +1,69 @@
-"""How often iolat compare is wrong about the FUSE disk, with its default thresholds."""
+"""How often iolat compare is wrong about the FUSE disk and the real one, by default."""
 
 import os
 import subprocess
+from collections import Counter
+from itertools import pairwise
 
 from harness import Row
 from slowfs import SlowDisk
 from support import BUILD, IOLAT
 
-TRIALS = 20
+TRIALS = 40
+ALLOWED = 2
 DELAY_MS = 0.5
 READS = 1500
 
-# For each: the delay, every how many reads one takes ten times as long, and the right exit status.
+PASS, FAIL = 0, 1
+
+# For each: the delay, and every how many reads one takes ten times as long.
+UNCHANGED = "an unchanged FUSE disk"
 CASES = {
-    "an unchanged disk flagged": (DELAY_MS, 0, 0),
-    "a 20% slowdown missed": (DELAY_MS * 1.2, 0, 1),
-    "a tail-only slowdown (4% of reads, tenfold) missed": (DELAY_MS, 25, 1),
+    UNCHANGED: (DELAY_MS, 0),
+    "a 20% slowdown": (DELAY_MS * 1.2, 0),
+    "a tail-only slowdown (4% of reads, tenfold)": (DELAY_MS, 25),
 }
 
 
-def wrong_verdicts(disk, scratch):
+def measure(output, *arguments):
+    command = [IOLAT, "read", *arguments, "--output", output]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return output
+
+
+def status_of(before, after):
+    status = subprocess.run([IOLAT, "compare", before, after], stdout=subprocess.DEVNULL).returncode
+    assert status in (PASS, FAIL, 4)
+    return status
+
+
+def row(name, count, allowed):
+    name = f"compare: {name}, against {allowed} allowed"
+    return Row(name, f"trials of {TRIALS}", [count] * 2, [allowed] * 2, 1)
+
+
+def unchanged_rows(name, statuses):
+    yield row(f"{name} flagged", statuses[FAIL], ALLOWED)
+    yield row(f"{name} not passed", TRIALS - statuses[PASS], TRIALS // 2 - 1)
+
+
+def fuse_statuses(disk, scratch):
     data = disk.file()
 
-    def measure(name, delay_ms, every):
+    def run(name, delay_ms, every):
         disk.delay("read", delay_ms)
         disk.hump("read", every, delay_ms * 10)
-        command = [IOLAT, "read", data, f"--count={READS}", "--output", scratch / name]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        return scratch / name
+        return measure(scratch / name, data, f"--count={READS}")
 
-    wrong = dict.fromkeys(CASES, 0)
+    statuses = {case: Counter() for case in CASES}
     for _ in range(TRIALS):
-        before = measure("before", DELAY_MS, 0)
-        for case, (delay_ms, every, right) in CASES.items():
-            command = [IOLAT, "compare", before, measure("after", delay_ms, every)]
-            wrong[case] += subprocess.run(command, stdout=subprocess.DEVNULL).returncode != right
-    return wrong
+        before = run("before", DELAY_MS, 0)
+        for case, settings in CASES.items():
+            statuses[case][status_of(before, run("after", *settings))] += 1
+    return statuses
 
 
-def rows(scratch):
+def fuse_rows(scratch):
     program = BUILD / "tests/fuse/slowfs"
     if not program.exists() or not os.access("/dev/fuse", os.W_OK):
         return
@@ -47,7 +72,19 @@ def rows(scratch):
     with subprocess.Popen([program, scratch / "disk"], text=True, **pipes) as server:
         disk = SlowDisk(scratch / "disk", server)
         disk.count("read")  # answers once it is mounted
-        for case, count in wrong_verdicts(disk, scratch).items():
-            yield Row(
-                f"compare: {case}, against 1 allowed", "trials of 20", [count] * 2, [1] * 2, 1
-            )
+        statuses = fuse_statuses(disk, scratch)
+    yield from unchanged_rows(UNCHANGED, statuses.pop(UNCHANGED))
+    for case, counts in statuses.items():
+        yield row(f"{case} missed", TRIALS - counts[FAIL], ALLOWED)
+
+
+def real_rows(scratch):
+    """Default runs, each compared with the one before it."""
+    runs = [measure(scratch / f"{i}.json", scratch) for i in range(TRIALS + 1)]
+    statuses = Counter(status_of(*pair) for pair in pairwise(runs))
+    yield from unchanged_rows("the unchanged real disk", statuses)
+
+
+def rows(scratch):
+    yield from fuse_rows(scratch)
+    yield from real_rows(scratch)
