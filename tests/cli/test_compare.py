@@ -123,6 +123,13 @@ def test_how_a_single_run_varied_counts_as_noise(compare, before, after, status)
     assert compare(*runs, intervals=20)[0] == status
 
 
+@pytest.mark.parametrize(("depth", "status"), [(1, 1), (32, 4)])
+def test_a_deep_queue_drifts_further_between_runs(compare, depth, status):
+    before = draw(6000, 88_000, 0.1) + draw(2000, 100_000, 0.1)
+    runs = [before], [draw(8000, 120_000, 0.1)]
+    assert compare(*runs, intervals=20, elapsed_ns=sum(before) // depth)[0] == status
+
+
 @pytest.mark.parametrize("intervals", [0, 30])
 def test_few_samples_can_prove_a_regression(compare, intervals):
     status, metrics = compare([draw(5000)], [scaled(draw(300), 1000, 20)], intervals=intervals)

@@ -11,9 +11,11 @@
 
 /*
  * A machine can stay in one state for a whole run: a busy sibling core, a clock speed, the host's
- * choice of CPU. Those add microseconds to an operation, however long the disk takes.
+ * choice of CPU. Those add microseconds to an operation, however long the disk takes, and in
+ * a queue each operation also waits for what they add to those ahead of it.
  */
-#define MOST_DRIFT_NS 20e3
+#define DRIFT_NS 20e3
+#define DRIFT_PER_QUEUED_NS 1e3
 #define MOST_DRIFT 0.5
 
 enum {
@@ -150,6 +152,13 @@ bool run_wandered(const struct series *run)
     return differs;
 }
 
+static double drift_ns(const struct series *run)
+{
+    double busy_ns = (double)iolat_hist_summary(run->hist).sum_ns;
+    double queued = run->elapsed_ns ? fmax(0, busy_ns / (double)run->elapsed_ns - 1) : 0;
+    return DRIFT_NS + queued * DRIFT_PER_QUEUED_NS;
+}
+
 /* fmin and fmax pass over a NAN. */
 struct level level_of(const struct series *run, bool wandered, double percent)
 {
@@ -157,7 +166,7 @@ struct level level_of(const struct series *run, bool wandered, double percent)
     double best_ns = stretch_bound(run, percent, 1);
     double worst_ns = stretch_bound(run, percent, -1);
     double low_ns = fmax(fmin(best_ns, whole_ns), whole_ns / MOST_WANDER);
-    double high_ns = whole_ns + (wandered ? fmin(whole_ns * MOST_DRIFT, MOST_DRIFT_NS) : 0);
+    double high_ns = whole_ns + (wandered ? fmin(whole_ns * MOST_DRIFT, drift_ns(run)) : 0);
     if (wandered && worst_ns > best_ns)
         high_ns = fmax(high_ns, fmin(worst_ns, whole_ns * MOST_WANDER));
     return (struct level){(float)fmin(low_ns, without_burst(run, percent)), (float)whole_ns,
