@@ -242,7 +242,7 @@ static void check_workloads(struct comparison *comparison)
 static const char *breakdown_of(const struct result *sum)
 {
     if (sum->status == RESULT_FAILED)
-        return "was ended by an error";
+        return "failed";
     if (has_warning(sum, "fio-errors-skipped"))
         return "went on after errors";
     return has_warning(sum, "unfinished") ? "ended with an operation stuck" : NULL;
