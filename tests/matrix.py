@@ -39,7 +39,7 @@ for cache, direct in {"direct": "--direct=1", "cold": "--invalidate=1"}.items():
 
 @dataclass
 class Delay:
-    """The series with these labels has nothing under `least_ms`, and the median of fio's job."""
+    """The series with these labels has nothing under `least_ms`, and agrees with fio's job."""
 
     labels: dict
     least_ms: int
@@ -105,6 +105,9 @@ def cells(file_system):
             found[name] = refused(cell.command, "direct I/O", "--cache cold")
         found["survey-cold"] = survey("cold")
         found |= {f"write-{method}-cold": write(method, "cold") for method in SYNCS}
+    if file_system == "f2fs":
+        # Linux 6.1 sends no flush for a file's first direct O_DSYNC write, fio's included.
+        found["write-dsync"].delays[0].least_ms = WRITE_MS
     if file_system.startswith("btrfs"):
         found["read-512"] = refused("read $DIR --block-size 512", "alignment of 4096")
     if file_system == "btrfs-zstd":
@@ -127,15 +130,16 @@ def make_files(file_system):
 
 
 def steps(file_system):
-    """Commands by name: one run of fio for all its jobs, and each cell. They save to $RESULT."""
+    """Commands by name: each cell, and one run of fio. They save to $RESULT, and print errors."""
     fio = (
         f"fio --directory=$DIR --size=1M --bs=4k --number_ios={COUNT} --refill_buffers --thread"
-        " --stonewall --lat_percentiles=1 --clocksource=clock_gettime --output-format=json"
-        " --output=$RESULT"
+        " --stonewall --lat_percentiles=1 --percentile_list=25:75 --clocksource=clock_gettime"
+        " --output-format=json --output=$RESULT"
     )
     for name in peers(file_system):
         fio += f" --name={name} --filename={name} {PEERS[name]}"
     found = {"fio": fio}
     for name, cell in cells(file_system).items():
-        found[name] = f"iolat {cell.command} --size 1M --count {COUNT} -o $RESULT >/dev/null"
+        options = f"--size 1M --count {COUNT} --seed 1 -o $RESULT"
+        found[name] = f"iolat {cell.command} {options} >/dev/null"
     return found

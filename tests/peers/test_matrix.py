@@ -4,6 +4,7 @@ The host's device is a loop device over the FUSE disk. The guest's is dm-delay, 
 kernel. The cells are in matrix.py.
 """
 
+import math
 import os
 from pathlib import Path
 
@@ -19,6 +20,11 @@ pytestmark = pytest.mark.plain_build
 MEGABYTES = 320
 PLACES = [("guest", name) for name in FILE_SYSTEMS]
 PLACES += [("host", name) for name in FILE_SYSTEMS if name != "f2fs"]
+
+# Which percentile must agree with fio's, and how closely. It is not the median, since about half of
+# etcd's commits allocate a block, and take longer. Load on the host only ever adds time, so there
+# it is the lower quartile.
+AGREEMENT = {"guest": (75, {"rel": 0.05}), "host": (25, {"rel": 0.1, "abs": 2e6})}
 
 
 def cells_that(have):
@@ -94,16 +100,22 @@ def step(place, file_system, request, tmp_path_factory):
     return lambda name: steps[f"{file_system}-{name}"]
 
 
-def fio_median_ns(result, name):
+def our_ns(found, percent):
+    rank = math.ceil(found["count"] * percent / 100)
+    return [low_ns for low_ns, _, count in found["buckets"] for _ in range(count)][rank - 1]
+
+
+def fios_ns(result, name, percent):
     """Of a whole operation: fio times a write and its sync apart."""
     job = next(job for job in result["jobs"] if job["jobname"] == name)
     parts = [job[op]["lat_ns"] for op in ("read", "write", "sync")]
-    return sum(part["percentile"]["50.000000"] for part in parts if part["N"])
+    return sum(part["percentile"][f"{percent:f}"] for part in parts if part["N"])
 
 
 @pytest.mark.parametrize(("place", "file_system", "name"), cells_that("delays"))
-def test_it_reports_the_delay_that_fio_finds(step, file_system, name):
+def test_it_reports_the_delay_that_fio_finds(step, place, file_system, name):
     cell = matrix.cells(file_system)[name]
+    percent, tolerance = AGREEMENT[place]
     result = step(name).result(cell.status)
     assert result["status"] == "complete"
     assert not warning_codes(result) & {"served-from-cache", "not-durable"}
@@ -111,8 +123,8 @@ def test_it_reports_the_delay_that_fio_finds(step, file_system, name):
         ours = series(result, **delay.labels)
         assert ours["min_ns"] >= delay.least_ms * 1e6, delay
         if delay.peer:
-            theirs_ns = fio_median_ns(step("fio").result(), delay.peer)
-            assert ours["percentiles_ns"]["50"] == pytest.approx(theirs_ns, rel=0.1), delay
+            theirs_ns = fios_ns(step("fio").result(), delay.peer, percent)
+            assert our_ns(ours, percent) == pytest.approx(theirs_ns, **tolerance), delay
 
 
 @pytest.mark.parametrize(("place", "file_system", "name"), cells_that("words"))
