@@ -11,6 +11,12 @@ pytestmark = pytest.mark.plain_build
 
 SECTORS = 128 * 2048  # of `loop 128`
 
+# The loop devices' files go on a disk that counts its writes and flushes, as a drive does and the
+# guest's persistent memory does not.
+DRIVE = f"""set -e; modprobe sd_mod; modprobe scsi_debug dev_size_mb=640 delay=0
+    until [ -b /dev/sda ]; do sleep 0.01; done
+    {MKFS["ext4"]} -O ^has_journal /dev/sda; mount -t ext4 /dev/sda /var/tmp"""
+
 
 def mounted(kind, device, options="rw", point="$DIR"):
     return f"{MKFS[kind]} {device}; mount -t {kind} -o {options} {device} {point}"
@@ -84,6 +90,7 @@ def steps_of(stack):
 
 
 def steps():
+    yield "drive", DRIVE
     for stack, script in (SOUND | UNSAFE | HOLLOW).items():
         set_up = f"set -e; {DEVICES} mkdir -p $DIR; {script}"
         for name, command in [("set-up", set_up), *steps_of(stack)]:
@@ -98,7 +105,8 @@ def guest(tmp_path_factory):
 @pytest.fixture
 def step(guest, stack):
     """Finds one of the stack's steps by name."""
-    assert guest[f"{stack}-set-up"].status == 0, guest[f"{stack}-set-up"].out
+    for set_up in (guest["drive"], guest[f"{stack}-set-up"]):
+        assert set_up.status == 0, set_up.out
     return lambda name: guest[f"{stack}-{name}"]
 
 
@@ -124,4 +132,4 @@ def test_a_stack_that_would_lose_commits_fails_wal(step):
 
 @pytest.mark.parametrize("stack", HOLLOW)
 def test_reads_that_reach_no_storage_do_not_pass_for_a_disks(step):
-    assert "served-from-cache" in warning_codes(step("read").result())
+    assert "served-from-cache" in warning_codes(step("read").result(status=3))
