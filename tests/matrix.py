@@ -133,7 +133,7 @@ def steps(file_system):
     """Commands by name: each cell, and one run of fio. They save to $RESULT, and print errors."""
     fio = (
         f"fio --directory=$DIR --size=1M --bs=4k --number_ios={COUNT} --refill_buffers --thread"
-        " --stonewall --lat_percentiles=1 --percentile_list=25:75 --clocksource=clock_gettime"
+        " --stonewall --lat_percentiles=1 --percentile_list=10:75 --clocksource=clock_gettime"
         " --output-format=json --output=$RESULT"
     )
     for name in peers(file_system):

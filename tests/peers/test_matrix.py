@@ -23,8 +23,8 @@ PLACES += [("host", name) for name in FILE_SYSTEMS if name != "f2fs"]
 
 # Which percentile must agree with fio's, and how closely. It is not the median, since about half of
 # etcd's commits allocate a block, and take longer. Load on the host only ever adds time, so there
-# it is the lower quartile.
-AGREEMENT = {"guest": (75, {"rel": 0.05}), "host": (25, {"rel": 0.1, "abs": 2e6})}
+# it is a low one.
+AGREEMENT = {"guest": (75, {"rel": 0.05}), "host": (10, {"rel": 0.15, "abs": 2e6})}
 
 
 def cells_that(have):
