@@ -169,3 +169,26 @@ def test_rested_operations_are_shown_and_fail_only_if_overwhelming(
     comparison = compare(*sides, status)
     assert comparison["series"][1]["labels"]["measure"] == "rested"
     assert not warning_codes(comparison)
+
+
+@pytest.mark.parametrize(
+    ("rested_ns", "members"),
+    [
+        ([3 * 10**9, 500, 500], {}),
+        ([500] * 3, {"target": {"beneath": "over a file on tmpfs"}}),
+    ],
+)
+def test_a_stall_after_a_rest_or_memory_under_b_is_no_pass(iolat, tmp_path, rested_ns, members):
+    reads = make_series([100] * 2000)
+    before = save(tmp_path / "a.json", reads, make_series([500] * 3, measure="rested"))
+    after = save(tmp_path / "b.json", reads, make_series(rested_ns, measure="rested"), **members)
+    iolat("compare", before, before)
+    iolat("compare", before, after, status=4)
+
+
+def test_a_tail_that_b_puts_down_to_the_scheduler_is_undecided(iolat, tmp_path):
+    before = save(tmp_path / "a.json", make_series([100] * 2000))
+    tail = make_series([100] * 1900 + [900] * 100)
+    warnings = [{"code": "scheduler-tail", "message": "Busy."}]
+    iolat("compare", before, save(tmp_path / "b.json", tail), status=1)
+    iolat("compare", before, save(tmp_path / "c.json", tail, warnings=warnings), status=4)

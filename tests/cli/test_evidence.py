@@ -47,6 +47,17 @@ def write_through(disks):
     return folder
 
 
+def logged_in_memory(disks, kind):
+    log = disks.attach(sparse_file(tmpfs(disks) / "log", 64))
+    device = disks.attach(sparse_file(disks.folder / "data", 320))
+    if kind == "xfs":
+        run(*MKFS[kind].split(), "-l", f"logdev={log}", device)
+        return disks.mount("-o", f"logdev={log}", device)
+    run("mke2fs", "-qF", "-b4096", "-O", "journal_dev", log)
+    run(*MKFS[kind].split(), "-J", f"device={log}", device)
+    return disks.mount(device)
+
+
 IN_MEMORY = {
     "tmpfs": tmpfs,
     "ramfs": lambda disks: disks.mount("-t", "ramfs", "none"),
@@ -66,6 +77,8 @@ NOT_DURABLE = {
         lambda disks: ext4_over(disks, disks.ext4(options="nobarrier") / "image"),
         "nobarrier",
     ),
+    "ext4-journal-in-memory": (lambda disks: logged_in_memory(disks, "ext4"), "journal"),
+    "xfs-log-in-memory": (lambda disks: logged_in_memory(disks, "xfs"), "journal"),
     "loop-write-through": (write_through, "write through"),
 }
 
@@ -139,6 +152,23 @@ def test_the_heading_names_what_is_under_a_loop_device(iolat, disks):
     result = iolat.json("read", ext4_over(disks, tmpfs(disks) / "image"), "--count=100")
     assert "over a file on tmpfs" in heading(result)
     assert "over a cached file" in heading(iolat.json("read", disks.loop(), "--count=100"))
+
+
+def test_a_run_says_so_where_it_can_see_no_device(iolat, slowfs):
+    result = iolat.json("wal", slowfs.path, "--size=1M", "--count=5", status=4)
+    assert "no device seen" in heading(result) and "No device" in result["verdict"]["message"]
+
+
+def test_cold_jobs_do_not_evict_each_others_pages(iolat, disks):
+    folder = disks.ext4()
+
+    def reads():
+        with open(f"/sys/block/{disks.device.name}/stat") as stat:
+            return int(stat.read().split()[2]) / 8
+
+    before = reads()
+    iolat("read", folder, "--size=1M", "--jobs=32", "--cache=cold", "--count=10000")
+    assert reads() - before == pytest.approx(10000, rel=0.02)
 
 
 LOAD = """

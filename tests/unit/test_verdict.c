@@ -127,17 +127,21 @@ TEST(in_a_paced_run_the_queue_behind_a_hiccup_is_one_event)
     assert_int_equal(paced_outcome(0, 200), OUTCOME_UNDECIDED);
 }
 
-TEST(one_slow_commit_after_a_rest_asks_for_more_and_two_fail)
+TEST(after_a_rest_one_hiccup_asks_for_more_and_two_or_a_freeze_fail)
 {
     iolat_hist *hist = hist_new(IOLAT_LAYOUT_PRECISE);
+    struct commits rested = {.service = hist};
+    iolat_hist_record(hist, 200 * MS);
+    assert_int_equal(verdict_of_rested(&rested, THRESHOLD_NS).outcome, OUTCOME_FAIL);
+    iolat_hist_reset(hist);
     iolat_hist_record_many(hist, MS, 2);
-    assert_int_equal(verdict_of_rested(hist, THRESHOLD_NS).outcome, OUTCOME_UNDECIDED);
+    assert_int_equal(verdict_of_rested(&rested, THRESHOLD_NS).outcome, OUTCOME_UNDECIDED);
     iolat_hist_record(hist, MS);
-    assert_int_equal(verdict_of_rested(hist, THRESHOLD_NS).outcome, OUTCOME_PASS);
+    assert_int_equal(verdict_of_rested(&rested, THRESHOLD_NS).outcome, OUTCOME_PASS);
     iolat_hist_record(hist, 40 * MS);
-    assert_int_equal(verdict_of_rested(hist, THRESHOLD_NS).outcome, OUTCOME_UNDECIDED);
+    assert_int_equal(verdict_of_rested(&rested, THRESHOLD_NS).outcome, OUTCOME_UNDECIDED);
     iolat_hist_record(hist, 40 * MS);
-    assert_int_equal(verdict_of_rested(hist, THRESHOLD_NS).outcome, OUTCOME_FAIL);
+    assert_int_equal(verdict_of_rested(&rested, THRESHOLD_NS).outcome, OUTCOME_FAIL);
     iolat_hist_free(hist);
 }
 
@@ -152,7 +156,7 @@ int main(void)
         cmocka_unit_test(a_pause_of_ours_is_neither_a_pass_nor_the_disks_fault),
         cmocka_unit_test(longer_or_more_stalls_never_earn_a_pass),
         cmocka_unit_test(in_a_paced_run_the_queue_behind_a_hiccup_is_one_event),
-        cmocka_unit_test(one_slow_commit_after_a_rest_asks_for_more_and_two_fail),
+        cmocka_unit_test(after_a_rest_one_hiccup_asks_for_more_and_two_or_a_freeze_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

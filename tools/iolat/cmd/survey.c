@@ -33,6 +33,7 @@ static const struct command_help help = {
 static struct workload as_commits(struct workload commits, const char *part)
 {
     commits.part = part;
+    commits.seed ^= 2;
     commits.reads = false;
     commits.writes = true;
     commits.sync = SYNC_FDATASYNC;
@@ -44,6 +45,8 @@ static bool run_queued_reads(struct session *session, struct workload reads)
     const struct series *single = session_series(session, reads.part, OP_READ);
     int64_t median_ns = max64(1, hist_percentile(single->hist, 50));
     reads.part = "io_uring";
+    /* Each part has offsets of its own, or it would find what the last one left in some cache. */
+    reads.seed ^= 4;
     reads.engine = ENGINE_URING;
     /* A slow disk may serve the queue one read at a time, and must drain it within a second. */
     reads.depth = max64(1, min64(QUEUE_DEPTH, SECOND / median_ns));

@@ -183,5 +183,8 @@ struct judgement judge_rested(const iolat_hist *before, const iolat_hist *after)
     double fastest_ns = (double)iolat_hist_summary(after).min_ns;
     bool sure = count_of(before) >= 1 && count_of(after) >= 2 && fastest_ns >= 10 * slowest_ns &&
                 fastest_ns >= slowest_ns + 10.0 * MS;
+    double longest = (double)iolat_hist_summary(after).max_ns;
+    if (!sure && longest >= 10 * slowest_ns + HICCUP_NS)
+        return (struct judgement){OUTCOME_NOISE, {slowest_ns, longest}};
     return (struct judgement){sure ? OUTCOME_REGRESSION : OUTCOME_SHOWN, {slowest_ns, fastest_ns}};
 }

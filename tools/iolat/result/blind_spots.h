@@ -18,7 +18,7 @@ struct judgement judge_stalls(const struct sample *before, const struct sample *
 /* The values are the percentage of the operations that failed. */
 struct judgement judge_errors(const struct series *before, const struct series *after);
 
-/* The values are A's slowest and B's fastest. The outcome is a regression, or else only shown. */
+/* The values are A's slowest, and B's fastest for a regression or its slowest for one stall. */
 struct judgement judge_rested(const iolat_hist *before, const iolat_hist *after);
 
 #endif

@@ -66,6 +66,10 @@ static void add_percentile(struct pair *pair, const struct sample samples[2], si
         samples[1].side->paused_ns >
             (double)samples[1].series->elapsed_ns * (1 - gate.percent / 100) / 2)
         outcome = OUTCOME_NOISE;
+    /* B's own account is that its tail came from waiting for a CPU. */
+    if (outcome == OUTCOME_REGRESSION && gate.percent >= 99 &&
+        has_warning(samples[1].side->sum, "scheduler-tail"))
+        outcome = OUTCOME_NOISE;
 
     double values[2];
     for (size_t side = 0; side < 2; side++) {
@@ -86,7 +90,7 @@ static void add_blind_spots(struct pair *pair, const struct sample samples[2])
     const struct series *after = samples[1].series;
     if (measures(after, "rested")) {
         struct judgement rested = judge_rested(before->hist, after->hist);
-        if (rested.outcome == OUTCOME_REGRESSION)
+        if (rested.outcome != OUTCOME_SHOWN)
             add_judgement(pair, "rested", METRIC_RESTED, rested);
         return;
     }
@@ -264,6 +268,10 @@ static void check_runs(struct comparison *comparison)
     for (size_t i = 0; i < json_array_size(unfinished); i++)
         if (get_number(json_array_get(unfinished, i), "latency_ns") >= SECOND)
             doubt(comparison, "An operation of B had been in flight for a second or more.");
+    const char *beneath = get_text(json_object_get(after->sections, "target"), "beneath");
+    if (beneath[0] &&
+        strcmp(beneath, get_text(json_object_get(before->sections, "target"), "beneath")) != 0)
+        doubt(comparison, "Unlike A's, B's device has memory or a file under it: see its heading.");
     for (size_t i = 0; i < LENGTH(flattering); i++)
         if (has_warning(after, flattering[i]) && !has_warning(before, flattering[i]))
             doubt(comparison, "Unlike A, B missed the disk or left operations out: see its "

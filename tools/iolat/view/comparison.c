@@ -37,7 +37,8 @@ static const struct {
                         "had a stall, which may be chance or a pause of iolat's own. Run B again."},
     [METRIC_FAILED] = {"percent", false, "failed more often than in A.",
                        "failed too often for a pass, but not surely more often than in A."},
-    [METRIC_RESTED] = {"ns", true, "was ten times as slow after every rest.", NULL},
+    [METRIC_RESTED] = {"ns", true, "was ten times as slow after every rest.",
+                       "stalled once after a rest. Run B again."},
 };
 
 /* The rows of the two histograms together, with each side's part of them. */

@@ -36,15 +36,17 @@ static int64_t resident_bytes(int fd, int64_t start, int64_t end)
     return resident;
 }
 
-double cache_evict(const struct target *target, int64_t start, int64_t end)
+double cache_evict(const struct target *target, int64_t start, int64_t end, bool by_page)
 {
-    int64_t from = start / LARGEST_FOLIO * LARGEST_FOLIO;
-    int64_t to = (end + LARGEST_FOLIO - 1) / LARGEST_FOLIO * LARGEST_FOLIO;
     double share = 0;
     /* Pages that are still being read ahead or written back survive a first try. */
     for (int attempt = 0; attempt < 4; attempt++) {
         if (attempt)
             usleep(1000 << attempt);
+        /* A job that loses a page while it waits for it has to read it again, in its timed call. */
+        int64_t unit = by_page && !attempt ? whole_pages(1) : LARGEST_FOLIO;
+        int64_t from = start / unit * unit;
+        int64_t to = (end + unit - 1) / unit * unit;
         posix_fadvise(target->fd, from, to - from, POSIX_FADV_DONTNEED);
         if (target->storage.in_memory || !may_see_residency(target))
             break;

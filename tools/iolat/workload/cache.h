@@ -4,7 +4,10 @@
 
 #include "workload/target.h"
 
-/* Drops the bytes [start, end) from the cache. Returns the share of them that is seen to stay. */
-double cache_evict(const struct target *target, int64_t start, int64_t end);
+/*
+ * Drops the bytes [start, end) from the cache, and returns the share of them that is seen to stay.
+ * With by_page, they were read a page at a time, and what lies around them is spared if it can be.
+ */
+double cache_evict(const struct target *target, int64_t start, int64_t end, bool by_page);
 
 #endif

@@ -97,6 +97,7 @@ static void descend(struct disks *disks, const char *directory, bool stacked, bo
                              .queued = queued,
                              .counted = queued && setting_is(whole, "iostats", "1"),
                              .in_memory = is_memory(device_name(whole)),
+                             .hollow = !queued && strncmp(device_name(whole), "dm-", 3) == 0,
                              .write_back = write_back,
                              .fua = setting_is(whole, "fua", "1"),
                              .stacked = stacked,
@@ -151,6 +152,8 @@ bool disks_count(const struct disks *disks, struct disk_counts *total)
     for (size_t i = 0; i < disks->count; i++) {
         const struct disk *disk = &disks->items[i];
         int64_t columns[COLUMNS];
+        if (disk->hollow)
+            continue;
         if (!disk->counted || read_stat(disk->directory, columns) <= WRITE_SECTORS)
             return false;
         total->reads += columns[READS] + columns[READ_MERGES];

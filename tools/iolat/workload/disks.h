@@ -12,6 +12,7 @@ struct disk {
     bool queued;     /* it takes requests; those that do not are memory, or as quick */
     bool counted;    /* its counters are on */
     bool in_memory;
+    bool hollow;     /* a device-mapper device with nothing under it, such as dm-zero */
     bool write_back; /* it has a cache for a sync to flush */
     bool fua;        /* it can write past that cache, with no flush */
     bool stacked;    /* it is reached through a device-mapper or md device */

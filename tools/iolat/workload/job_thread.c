@@ -38,7 +38,7 @@ static bool runs_in_passes(const struct job *job)
 }
 
 /* A cold run evicts its share before each pass over it. An appending one starts a new segment. */
-static void begin_pass(struct job *job)
+static void begin_pass(struct job *job, bool first)
 {
     const struct target *target = job->crew->target;
     struct plan *plan = &job->plan;
@@ -53,7 +53,9 @@ static void begin_pass(struct job *job)
     else if (job->workload.writes && fdatasync(target->fd) != 0)
         error = errno;
     else
-        job->resident_share = fmax(job->resident_share, cache_evict(target, start, end));
+        job->resident_share = fmax(
+            job->resident_share,
+            cache_evict(target, start, end, !first && job->workload.pattern == PATTERN_RANDOM));
     flight_end(job->flights);
     if (error)
         job_abort(job, error);
@@ -64,7 +66,7 @@ static void begin_next_pass(struct job *job)
 {
     iolat_time from = iolat_now();
     int64_t cpu_before_ns = cpu_time_ns();
-    begin_pass(job);
+    begin_pass(job, false);
     int64_t untimed_ns = iolat_elapsed_ns(from);
     int64_t waited_ns = untimed_ns - (cpu_time_ns() - cpu_before_ns);
     int64_t delay = iolat_time_add_ns(from, untimed_ns / job->workload.jobs).ticks - from.ticks;
@@ -79,7 +81,7 @@ static void begin_next_pass(struct job *job)
 static void run_phase(struct job *job, int64_t count)
 {
     if (runs_in_passes(job))
-        begin_pass(job);
+        begin_pass(job, true);
     for (int64_t i = 0; i < job->workload.depth; i++)
         job->slots[i].pace = (struct pace){0};
     job->pacer.turn = NO_TURN;

@@ -43,8 +43,8 @@ static void write_rested(FILE *out, const struct verdict *rested)
                 time_words(rested->max_ns).text);
     else
         fprintf(out,
-                " But that is only while the disk is busy: after a second's rest, %" PRIu64
-                " of %" PRIu64 " commits were over it, at up to %s.",
+                " But after a second's rest, %" PRIu64 " of %" PRIu64
+                " commits were over it, at up to %s.",
                 rested->slow, rested->count, time_words(rested->max_ns).text);
 }
 
@@ -70,8 +70,13 @@ int ruling_deliver(const struct ruling *ruling, const struct storage *storage,
         write_busy(out, busy, ruling->threshold_ns);
         if (busy->outcome == OUTCOME_PASS)
             write_rested(out, &ruling->rested);
-        fprintf(out, " The device's write cache mode is %s.",
-                storage->write_cache ? storage->write_cache : "unknown");
+        if (storage->unseen_below)
+            fputs(" No device could be seen under it, so it is not known whether a commit is "
+                  "durable.",
+                  out);
+        else
+            fprintf(out, " The device's write cache mode is %s.",
+                    storage->write_cache ? storage->write_cache : "unknown");
     }
     fclose(out);
 

@@ -72,7 +72,7 @@ static struct verdict judge(struct run *run, int64_t elapsed_ns, int64_t stuck_n
         .extended = run->look_at_ns > w->duration_ns,
     };
     if (w->rested)
-        return verdict_of_rested(commits.service, w->threshold_ns);
+        return verdict_of_rested(&commits, w->threshold_ns);
     int64_t started = 0;
     int64_t untimed_ns = 0;
     for (int64_t i = 0; i < w->jobs; i++) {

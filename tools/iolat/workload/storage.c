@@ -72,6 +72,12 @@ static void follow_loop(struct storage *storage, const struct disk *loop, char *
     char *direct = read_first_line("%s/loop/dio", loop->whole);
     bool cached = direct && direct[0] == '0' && !lower.in_memory;
     const char *place = lower.mount.type ? lower.mount.type : lower.device;
+    /* Of several devices, the heading names the one that flatters the most. */
+    if (lower.in_memory || (cached && !storage->not_durable)) {
+        free(storage->beneath);
+        storage->beneath = NULL;
+    }
+    storage->unseen_below |= !lower.in_memory && (lower.unseen_below || !lower.keeping.count);
     set_once(&storage->beneath, format("over a %sfile%s%s", cached ? "cached " : "",
                                        place ? " on " : "", place ? place : ""));
     if (lower.not_durable)
@@ -145,6 +151,36 @@ static bool writes_elsewhere(const struct storage *storage)
     return external;
 }
 
+/* ext4's journal thread is named after its device, and after its inode if it is in the file system.
+ */
+static char *external_log(const struct storage *storage)
+{
+    char *path = mount_option(&storage->mount, "logdev");
+    char *task = path ? NULL : read_first_line("/sys/fs/ext4/%s/journal_task", storage->device);
+    char *name = task ? read_first_line("/proc/%s/comm", task) : NULL;
+    char *internal = format("jbd2/%s-8", storage->device);
+    if (name && strncmp(name, "jbd2/", 5) == 0 && strncmp(name, internal, strlen(name)) != 0)
+        path = format("/dev/%s", name + 5);
+    free(internal);
+    free(name);
+    free(task);
+    return path;
+}
+
+/* A commit is no safer than the log that records it. */
+static void follow_log(struct storage *storage, int layer)
+{
+    char *path = storage->mount.type ? external_log(storage) : NULL;
+    if (!path)
+        return;
+    struct storage log = inspect_path(path, true, layer);
+    if (log.not_durable)
+        set_once(&storage->not_durable,
+                 format("its journal is on %s, and %s", path, log.not_durable));
+    storage_free(&log);
+    free(path);
+}
+
 static void inspect_device(struct storage *storage, dev_t device, bool btrfs, int layer)
 {
     char *directory = device_directory(device);
@@ -159,6 +195,7 @@ static void inspect_device(struct storage *storage, dev_t device, bool btrfs, in
     else if (!writes_elsewhere(storage))
         disks_add_under(&storage->serving, directory);
     follow_disks(storage, layer);
+    follow_log(storage, layer);
     free(sector);
     free(directory);
 }
@@ -280,6 +317,7 @@ static void ask_statx(struct storage *storage, int fd)
 struct storage storage_inspect(int fd, bool written)
 {
     struct storage storage = inspect(fd, written, 0);
+    storage.unseen_below |= !storage.in_memory && !storage.device;
     ask_statx(&storage, fd);
     return storage;
 }

@@ -17,6 +17,7 @@ struct storage {
 
     int64_t alignment;   /* of offsets and sizes in direct I/O; 0 if that goes through the cache */
     int64_t block_bytes; /* the least that the file system reads from its device */
+    bool unseen_below;   /* it ends at a server, or at a layer that is hidden */
     bool fuse;
     bool in_memory;       /* the file system has no device: tmpfs or ramfs, also under an overlay */
     bool mapped;          /* DAX: the file is reached without the block layer */

@@ -281,5 +281,7 @@ void target_describe(const struct target *target, json_t *phrases)
     json_array_append_new(phrases, json_text(phrase));
     if (target->storage.beneath)
         json_array_append_new(phrases, json_text(target->storage.beneath));
+    if (target->storage.unseen_below)
+        json_array_append_new(phrases, json_string("no device seen below"));
     free(phrase);
 }

@@ -137,13 +137,14 @@ struct verdict verdict_of(const struct commits *commits, int64_t threshold_ns)
     return verdict;
 }
 
-struct verdict verdict_of_rested(const iolat_hist *hist, int64_t threshold_ns)
+struct verdict verdict_of_rested(const struct commits *commits, int64_t threshold_ns)
 {
+    const iolat_hist *hist = commits->service;
     iolat_summary summary = iolat_hist_summary(hist);
     struct verdict verdict = {.count = summary.count,
                               .slow = excess_of(hist, threshold_ns).slow,
                               .max_ns = summary.max_ns};
-    if (verdict.slow >= 2)
+    if (verdict.slow >= 2 || verdict.max_ns - commits->paused.ns >= threshold_ns + FREEZE_NS)
         verdict.outcome = OUTCOME_FAIL;
     else if (verdict.count >= (verdict.slow ? MOST_RESTED_COMMITS : 3))
         verdict.outcome = OUTCOME_PASS;

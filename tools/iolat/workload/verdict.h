@@ -44,9 +44,9 @@ struct verdict {
 
 struct verdict verdict_of(const struct commits *commits, int64_t threshold_ns);
 
-/* For a few commits, each after a rest. Two slow ones fail; one may be chance, and asks for more.
+/* For a few commits, each after a rest. Two slow ones fail, or one freeze. A hiccup asks for more.
  */
-struct verdict verdict_of_rested(const iolat_hist *hist, int64_t threshold_ns);
+struct verdict verdict_of_rested(const struct commits *commits, int64_t threshold_ns);
 
 enum {
     MOST_RESTED_COMMITS = 8
