@@ -39,7 +39,7 @@ static int64_t resident_bytes(int fd, int64_t start, int64_t end)
 double cache_evict(const struct target *target, int64_t start, int64_t end, bool by_page)
 {
     double share = 0;
-    /* Pages that are still being read ahead or written back survive a first try. */
+    /* Pages that are being read ahead or written back, or are in a journal, survive a first try. */
     for (int attempt = 0; attempt < 4; attempt++) {
         if (attempt)
             usleep(1000 << attempt);
@@ -51,7 +51,7 @@ double cache_evict(const struct target *target, int64_t start, int64_t end, bool
         if (target->storage.in_memory || !may_see_residency(target))
             break;
         share = (double)resident_bytes(target->fd, start, end) / (double)(end - start);
-        if (share <= 0.01)
+        if (share <= (by_page ? 0.01 : 0))
             break;
         fdatasync(target->fd);
     }
