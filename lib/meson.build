@@ -1,17 +1,17 @@
 symbol_map = meson.current_source_dir() / 'iolat.map'
 lib_sources = files('clock.c', 'hist.c', 'layout.c', 'rows.c', 'table.c', 'twins.c')
 lib_sources += files(
-  'registry.c',
-  'registry_async.c',
-  'registry_cell.c',
-  'registry_file.c',
-  'registry_list.c',
-  'registry_reset.c',
-  'registry_series.c',
-  'registry_slot.c',
-  'registry_snapshot.c',
-  'registry_tally.c',
-  'registry_writer.c',
+  'registry/handle.c',
+  'registry/async.c',
+  'registry/cell.c',
+  'registry/file.c',
+  'registry/list.c',
+  'registry/reset.c',
+  'registry/series.c',
+  'registry/slot.c',
+  'registry/snapshot.c',
+  'registry/tally.c',
+  'registry/writer.c',
 )
 
 libiolat = both_libraries(

@@ -45,7 +45,7 @@ random order, and report medians. Neither touches a disk.
 	Print the result as JSON.
 
 *-o*, *--output* _file_
-	Save the result, for *iolat report*.
+	Save the result. The name picks the format, as in *iolat-report*(1).
 
 # EXIT STATUS
 

@@ -53,7 +53,7 @@ clock source.
 	Print the result as JSON.
 
 *-o*, *--output* _file_
-	Save the result, for *iolat report*.
+	Save the result. The name picks the format, as in *iolat-report*(1).
 
 *-?*, *-h*, *--help*; *-V*, *--version*
 	Show the options, or the version.

@@ -43,7 +43,14 @@ root's, and programs started as that user are not recorded; a warning says so.
 	Report as JSON, still on standard error.
 
 *-o*, *--output* _file_
-	Save the result, as JSON.
+	Keep the result in _file_, which is replaced whole every 5 s and at the end.
+	Its name picks the format, as in *iolat-report*(1); the default is JSON.
+
+*--interval* _time_
+	Print a line this often, on standard error, for each series that was busy.
+
+*--stall* _time_
+	Report a call as stuck at this age; 1 s by default, and never with *--json*.
 
 *-g*, *--group-by* _label_,...
 	Keep these labels, *io_type* and *measure*, and add up over the others.

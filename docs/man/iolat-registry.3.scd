@@ -85,6 +85,9 @@ _errno_ alone, and all but the asynchronous ones are safe in a signal handler.
 	Copy the counts, as *IOLAT_TOTALS*, *IOLAT_BY_PROCESS* or *IOLAT_BY_THREAD*,
 	with the operations in flight and the time of the last reset.
 
+*iolat_snapshot_visit*(_registry_, _split_, _visit_, _context_)
+	The same, but call _visit_(_context_, _entry_) for each entry, and keep none.
+
 *iolat_labels_get*(_labels_, _name_)
 	Returns the value of one of an entry's labels, or NULL.
 

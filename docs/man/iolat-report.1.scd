@@ -14,12 +14,14 @@ An _input_ is a saved result, a registry, fio's *json+* output, or a directory,
 of which the files named \*.json are read.
 With *-* or no _input_, standard input is read.
 
-Series with equal labels are added up exactly. Where bucket layouts differ, they
+Series with equal labels and workloads are added up exactly, and a run that is in
+several inputs counts once. Unlike workloads are labelled by what differs. Where bucket layouts differ, they
 fold to the coarser one, with a warning. Nothing is added across *io_type* or
 *measure*. The elapsed time of a sum is the time during which any input was
 counting: runs in turn add their times, and runs side by side their rates.
 
-A file may have up to 128 MiB, 5 million JSON values and 2048 levels of nesting.
+Each series of a saved result, and all of any other JSON, may have up to 128 MiB,
+5 million values and 2048 levels of nesting.
 
 # OPTIONS
 
@@ -36,8 +38,9 @@ A file may have up to 128 MiB, 5 million JSON values and 2048 levels of nesting.
 
 *-g*, *--group-by* _label_,...
 	Keep these labels, *io_type* and *measure*, and add up over the others.
-	Besides a series' own labels there are *host*, a registry's *pid* and
-	*process*, and fio's *job*.
+	Besides a series' own labels there are a registry's *pid* and *process*,
+	fio's *job*, and each field of the workload, target and environment, such
+	as *block_size*, *device* and *host*.
 
 *--filter* _label_=_value_, *--filter* _label_!=_value_
 	Take only series with this value, or only those without it. Values for one

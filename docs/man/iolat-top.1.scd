@@ -6,7 +6,7 @@ iolat-top - a live view of a registry of latency histograms
 
 # SYNOPSIS
 
-*iolat top* [_option_]... _registry_
+*iolat top* [_option_]... _registry_|_result_
 
 # DESCRIPTION
 
@@ -16,6 +16,9 @@ their age and process. p99 needs 1,000 operations in the interval.
 
 When piped, it prints a line of _name_=_value_ pairs for each series and
 interval, and for each stuck operation, until the registry is removed.
+
+A _result_ is the JSON *--output* of a run that is still going, which renews it
+every 5 s.
 
 # OPTIONS
 

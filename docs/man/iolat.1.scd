@@ -100,6 +100,9 @@ In the survey, these apply to each part.
 *--stall* _time_
 	Report an operation as stuck at this age; 1 s by default.
 
+*--top*
+	Watch the run as *iolat-top*(1) does. *q* ends it, and prints its result.
+
 *--seed* _n_
 	Repeat the offsets of an earlier run, whose result has its seed.
 
@@ -113,7 +116,8 @@ In the survey, these apply to each part.
 	Print the result as JSON, alone, on standard output.
 
 *-o*, *--output* _file_
-	Save the result as JSON, whole or not at all.
+	Keep the result in _file_, which is replaced whole every 5 s and at the end.
+	Its name picks the format, as in *iolat-report*(1); the default is JSON.
 
 *-h*, *--help*; *-V*, *--version*
 	Show help, or the version.

@@ -1,6 +1,6 @@
 /*
  * What record.h needs in order to be inline: a thread's counters for one series, and their update.
- * Nothing here is for direct use. lib/registry_format.h has the rest of the stored format.
+ * Nothing here is for direct use. lib/registry/format.h has the rest of the stored format.
  */
 #ifndef IOLAT_REGISTRY_CELL_H
 #define IOLAT_REGISTRY_CELL_H

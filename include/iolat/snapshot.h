@@ -68,6 +68,16 @@ typedef struct iolat_snapshot {
 
 /* NULL on failure, with errno set to EBADMSG for a damaged registry, or to ENOMEM. */
 IOLAT_API iolat_snapshot *iolat_snapshot_take(const iolat_registry *registry, iolat_split split);
+
+/*
+ * The same, but it shows each entry to visit in turn and keeps none, so that it needs the memory of
+ * one histogram and not of all. An entry's labels last as long as the snapshot. If this fails, it
+ * may have shown some entries first.
+ */
+IOLAT_API iolat_snapshot *iolat_snapshot_visit(const iolat_registry *registry, iolat_split split,
+                                               void (*visit)(void *context, const iolat_entry *entry),
+                                               void *context);
+
 IOLAT_API void iolat_snapshot_free(iolat_snapshot *snapshot);
 
 /* The value of a label, or NULL. */

@@ -6,7 +6,7 @@ import subprocess
 import time
 
 from browser import chromium
-from harness import Row, interleave
+from harness import Row, interleave, peak_mb
 from results import (
     EPOCH_NS,
     FIXTURES,
@@ -24,18 +24,12 @@ def run(*command):
     """Milliseconds of wall time."""
     start = time.perf_counter()
     done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    assert done.returncode in (0, 1), command
+    assert done.returncode in (0, 1, 4), command
     return (time.perf_counter() - start) * 1000
 
 
-def peak_mib(*command):
-    timed = [find("time"), "--format=%M", *command]
-    done = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
-    return int(done.stderr.split()[-1]) / 1024
-
-
-def many_results(folder, count):
-    """Runs like a default `iolat read`: each at a time of its own, and from one of 20 hosts."""
+def many_results(folder, count, hosts=20):
+    """Runs like a default `iolat read`: each at a time of its own, and from one of some hosts."""
     folder.mkdir()
     fixture = json.loads((FIXTURES / "result-v1.json").read_text())
     sections = {name: fixture[name] for name in ["command", "workload", "target", "slowest"]}
@@ -46,7 +40,7 @@ def many_results(folder, count):
     for i in range(count):
         own = {
             "started_unix_ns": EPOCH_NS + i * 5_000_000_001,
-            "environment": {"host": f"db{i % 20}"},
+            "environment": {"host": f"db{i % hosts}"},
         }
         (folder / f"{i}.json").write_text(json.dumps(own)[:-1] + "," + texts[i % 20][1:])
     return sorted(folder.iterdir())
@@ -78,14 +72,31 @@ def merging(scratch):
         "report: 10,000 results, against 1,000", "µs a file", times["many"], times["few"], 1.1
     )
     if find("time"):
-        peaks = [[peak_mib(*commands[size])] * 2 for size in ["10000", "1000"]]
-        yield Row("report: memory for 10,000 results, against 1,000", "MiB", *peaks)
+        peaks = [[peak_mb(*commands[size])] * 2 for size in ["10000", "1000"]]
+        yield Row("report: memory for 10,000 results, against 1,000", "MB", *peaks)
     sides = [linked(scratch / side, files[i::10]) for i, side in enumerate("ab")]
     yield beside_jq(
         "compare: 100 runs a side", sum(sides, []), "compare", scratch / "a", scratch / "b"
     )
     fio = linked(scratch / "fio", [save_fio(scratch)] * 1000)
     yield beside_jq("report: merge 1,000 fio outputs", fio, "report", scratch / "fio", goal=2)
+
+
+def many_hosts(scratch):
+    files = many_results(scratch / "20000", 20_000, hosts=20_000)
+    linked(scratch / "2000", files[:2000])
+    many, few = (
+        [IOLAT, "compare", scratch / n, scratch / n, "-g", "host"] for n in ["20000", "2000"]
+    )
+    times = interleave(2, many=lambda: run(*many) / 20, few=lambda: run(*few) / 2)
+    yield Row(
+        "compare by host: 20,000 hosts, against 2,000",
+        "µs a host",
+        times["many"],
+        times["few"],
+        1.1,
+    )
+    yield Row("the same: memory, against the limit", "MB", [peak_mb(*many)] * 2, [300] * 2, 1)
 
 
 def save_fio(scratch):
@@ -130,4 +141,6 @@ def rows(scratch):
     if find("jq"):
         yield from merging(scratch)
         yield from many_series(scratch)
+    if find("time"):
+        yield from many_hosts(scratch)
     yield from page(scratch)

@@ -10,7 +10,7 @@ import time
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from harness import Row, interleave
+from harness import Row, interleave, peak_mb
 from support import BUILD, IOLAT, Command
 
 iolat = Command(IOLAT)
@@ -72,10 +72,10 @@ def cost_rows(registry):
 
 
 @contextmanager
-def crowd(path, writers, series):
+def crowd(path, writers, series, each=8):
     """Yields a function that times both kinds of snapshot."""
     options = {"stdin": subprocess.PIPE, "start_new_session": True}
-    with Command(CROWD).start(path, writers, series, **options) as process:
+    with Command(CROWD).start(path, writers, series, each, **options) as process:
 
         def snapshots():
             print(file=process.stdin, flush=True)
@@ -117,7 +117,15 @@ def reader_rows(folder):
             yield Row(case, "CPU ms", ms["large"], ms["usual"], 12)
 
 
+def memory_rows(folder):
+    with crowd(folder / "wide", 1000, 40, 40):
+        peak = peak_mb(IOLAT, "top", folder / "wide", "-g", "pid", "--count=5")
+    case = "top by process, 1,000 writers of 40 series: memory (peer: the limit)"
+    yield Row(case, "MB", [peak] * 2, [100] * 2, 1)
+
+
 def rows(_scratch):
     with tempfile.TemporaryDirectory(prefix="iolat-bench-", dir="/dev/shm") as folder:
         yield from cost_rows(Path(folder) / "registry")
         yield from reader_rows(Path(folder))
+        yield from memory_rows(Path(folder))

@@ -6,6 +6,7 @@ empty directory on the disk under test. A suite's programs are listed in NAME/me
 
 import random
 import statistics
+import subprocess
 from dataclasses import dataclass
 
 
@@ -16,6 +17,15 @@ def interleave(rounds, **contenders):
         for name in random.sample(list(contenders), len(contenders)):
             figures[name].append(contenders[name]())
     return figures
+
+
+def peak_mb(*command):
+    """The most memory that a command had resident, mapped files included."""
+    done = subprocess.run(
+        ["time", "--format=%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+    assert done.returncode in (0, 1, 4), done.stderr
+    return int(done.stderr.split()[-1]) * 1024 / 1e6
 
 
 def minus(figures, baseline):

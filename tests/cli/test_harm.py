@@ -87,7 +87,9 @@ def test_a_saved_file_and_then_its_name_are_synced(data_file, tmp_path):
 def test_ctrl_c_ends_a_shell_loop(slowfs, tmp_path, words):
     loop = f"for i in 1 2; do echo $i; {IOLAT} {words.format(slowfs.file())}; done"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([need("bash"), "-c", loop], start_new_session=True, **pipes) as shell:
+    # The tests themselves may have been started with SIGINT ignored.
+    bash = ["env", "--default-signal=INT", need("bash")]
+    with subprocess.Popen([*bash, "-c", loop], start_new_session=True, **pipes) as shell:
         try:
             sleeping = ["pgrep", "-s", str(shell.pid), "-x", "sleep"]
             wait_until(lambda: slowfs.count("read") or subprocess.call(sleeping) == 0)

@@ -106,23 +106,18 @@ def test_a_sum_keeps_what_is_true_of_all_and_the_worst_of_the_rest(iolat, fleet)
 
 
 @pytest.mark.parametrize("culprit", [0, 1, 2])
-def test_a_sum_names_the_host_of_a_warning_or_a_failed_verdict(iolat, tmp_path, culprit):
-    good = {"verdict": {"outcome": "pass", "message": "Fast."}}
-    bad = {
-        "verdict": {"outcome": "fail", "message": "Slow."},
-        "warnings": [{"code": "stall", "message": "Slow."}],
-    }
+def test_a_sum_names_the_host_of_a_warning(iolat, tmp_path, culprit):
     for i in range(3):
-        found = bad if i == culprit else good
-        save(tmp_path / f"{i}.json", make_series([1]), environment={"host": f"db{i}"}, **found)
+        found = [{"code": "stall", "message": "Slow."}] if i == culprit else []
+        save(
+            tmp_path / f"{i}.json", make_series([1]), environment={"host": f"db{i}"}, warnings=found
+        )
     once = iolat.json("report", tmp_path)
     again = iolat.json(
         "report", tmp_path / f"{(culprit + 1) % 3}.json", "-", input=json.dumps(once)
     )
     message = f"First seen in a run on db{culprit}: Slow."
-    for result in [once, again]:
-        assert result["verdict"] == {"outcome": "fail", "message": message}
-        assert result["warnings"] == [{"code": "stall", "message": message}]
+    assert once["warnings"] == again["warnings"] == [{"code": "stall", "message": message}]
 
 
 def test_adding_up_the_parts_of_a_survey_warns(iolat, tmp_path):
@@ -130,14 +125,6 @@ def test_adding_up_the_parts_of_a_survey_warns(iolat, tmp_path):
     path = save(tmp_path / "a.json", *parts, environment={"host": "db1"})
     assert warning_codes(iolat.json("report", path, "--group-by=host")) == {"mixed-parts"}
     assert iolat.json("report", path, "--group-by=host,part")["warnings"] == []
-
-
-def test_adding_unlike_workloads_or_one_run_twice_warns(iolat, tmp_path):
-    run = {"started_unix_ns": EPOCH_NS + 123, "workload": {"block_size": 4096}}
-    small = save(tmp_path / "a.json", make_series([1]), **run)
-    large = save(tmp_path / "b.json", make_series([1]), workload={"block_size": 65536})
-    assert warning_codes(iolat.json("report", small, large)) == {"mixed-workloads"}
-    assert warning_codes(iolat.json("report", small, small)) == {"same-start"}
 
 
 @pytest.mark.parametrize(

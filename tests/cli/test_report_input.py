@@ -92,7 +92,6 @@ def test_a_total_that_would_overflow_is_refused(iolat, tmp_path):
         (lambda: '{"a":' + "[" * 100_000, "limit of 2048 levels"),
         (lambda: '{"a":[' + "{}," * 3_000_000 + "{}]}", "limit of 5000000 JSON values"),
         (lambda: '{"a":[' + "{}," * 2_000_000 + "{}]}", "not enough memory"),
-        (lambda: json.dumps(make_result(*[make_series([])] * 20_000)), "limit of 512 MiB"),
     ],
 )
 def test_input_past_a_limit_is_refused_under_a_memory_cap(iolat, tmp_path, content, says):

@@ -213,5 +213,5 @@ def test_the_terminal_is_restored(screen, tmp_path, key, status):
         screen("send-keys", key)
     else:
         os.kill(int((tmp_path / "pid").read_text()), signal.SIGTERM)
-    screen.shows(f"^before\nstatus {status}\nrestored")
+    screen.shows(f"^before\n(Terminated\n)?status {status}\nrestored")
     assert screen("display", "-p", "#{cursor_flag}#{wrap_flag}#{alternate_on}") == "110\n"

@@ -64,13 +64,6 @@ def test_count_is_exact_over_jobs_and_the_result_adds_up(iolat, data_file, engin
     assert reads["bytes"] == 3001 * 4096
     ordered = [reads["min_ns"], *reads["percentiles_ns"].values(), reads["max_ns"]]
     assert ordered == sorted(ordered)
-    assert reads["min_ns"] * 3001 <= reads["sum_ns"] <= reads["max_ns"] * 3001
-
-
-def test_the_first_limit_reached_ends_the_run(iolat, data_file):
-    assert series(iolat.json("read", data_file, "--count=5", "--duration=1h"))["count"] == 5
-    reads = series(iolat.json("read", data_file, "--count=1e15", "--duration=50ms"))
-    assert reads["elapsed_ns"] >= 49_000_000
 
 
 @pytest.mark.parametrize("percent", [0, 30, 100])

@@ -1,15 +1,13 @@
 /*
  * Gives its bytes to the readers, as iolat report does, and what they accept to every writer, to a
  * merge with itself and to a comparison. Besides crashes, it looks for a saved result that does not
- * read back the same.
+ * read back the same, and for a copy of a run that would count again.
  */
-#include "formats/hdr.h"
-#include "formats/input.h"
-#include "formats/prometheus.h"
-#include "formats/rows.h"
-#include "result/json_write.h"
+#include "analyse/origins.h"
+#include "format/read.h"
+#include "format/write.h"
+#include "source/registry/reader.h"
 #include "view/comparison.h"
-#include "view/html.h"
 #include "view/text.h"
 
 #include <stdlib.h>
@@ -19,15 +17,61 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 static const struct gates gates = {{{50, 10}, {99, 50}}, 2};
 
-static const char *add_run(void *side, const struct result *run)
+static void check_counting_once(const struct result *run, const struct selection *selection)
 {
-    return side_add(side, run);
+    struct origins origins = {0};
+    struct ledger ledger = {0};
+    origins_add(&origins, run, selection);
+    for (int copy = 0; copy < 2; copy++)
+        if (!ledger_enter(&ledger, run, selection))
+            abort();
+    if (!ledger_wants(&ledger, 0) || ledger_wants(&ledger, 1) != !origins.count)
+        abort();
+    ledger_clear(&ledger);
+    free(origins.items);
+}
+
+static int take_run(void *context, const char *name, struct result *run)
+{
+    (void)name;
+    struct side *side = context;
+    check_counting_once(run, side->selection);
+    const char *problem = side_add(side, run);
+    result_free(run);
+    return problem ? EXIT_REFUSED : EXIT_DONE;
+}
+
+static int read_registry(struct side *side, void *bytes, size_t size)
+{
+    struct registry_reader reader = {.registry =
+                                         iolat_registry_attach(bytes, size, IOLAT_READ_COPY)};
+    struct result *run = result_new();
+    bool read = reader.registry && registry_read(&reader, side->selection, run) == 0;
+    registry_reader_clear(&reader);
+    if (read)
+        return take_run(side, "input", run);
+    result_free(run);
+    return EXIT_REFUSED;
+}
+
+static int read_documents(struct side *side, char *bytes, size_t size)
+{
+    char first[REGISTRY_MAGIC_SIZE];
+    FILE *in = must(fmemopen(bytes, size, "r"));
+    struct incoming incoming = {"input", in, first, fread(first, 1, sizeof first, in)};
+    int status = read_results(incoming, side->selection, take_run, side);
+    fclose(in);
+    return status;
 }
 
 static bool read_into(struct side *side, const char *bytes, size_t size)
 {
-    struct consumer consumer = {side->selection, add_run, .context = side};
-    return read_input_bytes("input", bytes, size, &consumer) == EXIT_DONE;
+    /* A registry must be aligned, and neither reader takes constant memory. */
+    char *copy = memcpy(must(malloc(size ? size : 1)), bytes, size);
+    int status = is_registry(copy, size) ? read_registry(side, copy, size)
+                                         : read_documents(side, copy, size);
+    free(copy);
+    return status == EXIT_DONE;
 }
 
 static char *as_json(const struct result *result)
@@ -35,7 +79,7 @@ static char *as_json(const struct result *result)
     char *text;
     size_t size;
     FILE *out = must(open_memstream(&text, &size));
-    result_write_json(out, result);
+    write_result_json(out, result, (iolat_ranges)0);
     fclose(out);
     return text;
 }
@@ -47,7 +91,7 @@ static void check_reading_back(const struct result *result)
     char *saved = as_json(result);
     if (!read_into(&again, saved, strlen(saved)))
         abort();
-    side_finish(&again);
+    side_finish(&again, 0);
     char *resaved = as_json(again.sum);
     if (strcmp(saved, resaved) != 0)
         abort();
@@ -58,9 +102,9 @@ static void check_reading_back(const struct result *result)
 
 static void write_everything(const struct side *once, const struct side *twice, iolat_ranges ranges)
 {
-    static void (*const writers[])(FILE *, const struct result *, iolat_ranges) = {
-        print_result,     write_rows_text, write_rows_csv, write_rows_json,
-        write_prometheus, write_hdr_log,   write_html};
+    static result_writer *const writers[] = {print_result,    print_rows,       write_rows_csv,
+                                             write_rows_json, write_prometheus, write_hdr_log,
+                                             write_page_data};
     FILE *out = must(fopen("/dev/null", "we"));
     for (size_t i = 0; i < LENGTH(writers); i++)
         writers[i](out, once->sum, ranges);
@@ -79,11 +123,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     struct side once = side_new("once", &gates, &selection);
     struct side twice = side_new("twice", &gates, &selection);
     if (read_into(&once, (const char *)bytes, size)) {
-        side_finish(&once);
+        side_finish(&once, 0);
         check_reading_back(once.sum);
         bool added = !side_add(&twice, once.sum);
         if (added && read_into(&twice, (const char *)bytes, size)) {
-            side_finish(&twice);
+            side_finish(&twice, 0);
             check_reading_back(twice.sum);
             write_everything(&once, &twice, (iolat_ranges)(size % 4));
         }

@@ -2,7 +2,7 @@
  * Most changes to bytes at random break the JSON, or land in a registry's empty space. So three in
  * four of these change one number, or one word that is in use, and leave the rest whole.
  */
-#include "live/load.h"
+#include "source/registry/reader.h"
 
 #include "unit.h"
 

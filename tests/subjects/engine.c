@@ -6,6 +6,8 @@
  *     child  BACKEND OBJECT CONTEXT IO_TYPE NS COUNT    in a child, which then ends
  *     begin  BACKEND OBJECT CONTEXT IO_TYPE             leaves an operation in flight
  *     end
+ *     own    NAME VALUE                                 records and begins a read with this label
+ *     lose                                              records under no series
  */
 #include <iolat/iolat.h>
 
@@ -31,6 +33,17 @@ static void obey(iolat_registry *registry, char *line)
     }
     if (strcmp(words[0], "end") == 0) {
         iolat_end(op, 0);
+        return;
+    }
+    if (strcmp(words[0], "lose") == 0) {
+        iolat_record(registry, -ENOSPC, 1000, 0);
+        return;
+    }
+    if (strcmp(words[0], "own") == 0) {
+        iolat_label labels[] = {{words[1], words[2]}, {"io_type", "read"}};
+        int own = iolat_registry_series(registry, labels, 2);
+        iolat_record(registry, own, 1000, 0);
+        op = iolat_begin(registry, own);
         return;
     }
     int series = iolat_registry_pg_series(registry, words[1], words[2], words[3], words[4]);

@@ -12,6 +12,7 @@ suites = {
     'registry/test_files',
     'registry/test_processes',
     'registry/test_threads',
+    'registry/test_visit',
   ],
   'command': build_command ? [
     'test_evidence',
@@ -19,8 +20,17 @@ suites = {
     'test_workload',
     'clock/test_bad_clocks',
     'clock/test_bench',
-    'formats/test_compare',
-    'formats/test_merge',
+    'analyse/test_alerts',
+    'analyse/test_compare',
+    'analyse/test_live',
+    'analyse/test_merge',
+    'analyse/test_origins',
+    'model/test_hist',
+    'model/test_labels',
+    'workload/test_job',
+    'workload/test_pacer',
+    'workload/test_run',
+    'workload/test_watchdog',
   ] : [],
 }
 
@@ -31,7 +41,7 @@ foreach suite, paths : suites
       name,
       executable(
         name,
-        path + '.c',
+        [path + '.c', path.startswith('workload/') ? 'workload/stage.c' : []],
         c_args: sanitized ? '-DIOLAT_SANITIZED' : [],
         dependencies: [suite == 'command' ? command_dep : iolat_static_dep, cmocka],
       ),

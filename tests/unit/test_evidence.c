@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "workload/evidence.h"
+#include "source/workload/evidence.h"
 
 #include <stdlib.h>
 

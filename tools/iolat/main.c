@@ -1,6 +1,6 @@
 /* iolat: storage latency as histograms. This file picks the subcommand. */
-#include "cli/options.h"
 #include "cmd/commands.h"
+#include "cmd/options.h"
 #include "util/interrupt.h"
 #include "util/terminal.h"
 

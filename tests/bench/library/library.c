@@ -2,7 +2,7 @@
  * library FILE CASE...: times cases of the library beside their peers, interleaved. It prints a
  * line a round, with the nanoseconds that one operation of each case took.
  */
-#include "bench/proposal.h"
+#include "source/bench/proposal.h"
 
 #include <iolat/iolat.h>
 

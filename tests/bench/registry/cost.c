@@ -4,7 +4,7 @@
  * batch of the same round, as JSON. `cost METHOD` instead runs one method until it is killed.
  * `cost threaded` first starts a thread, after which the shim must go through libc.
  */
-#include "bench/proposal.h"
+#include "source/bench/proposal.h"
 
 #include <iolat/iolat.h>
 

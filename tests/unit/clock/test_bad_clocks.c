@@ -1,8 +1,8 @@
 /* `iolat clock` on scripted machines, whose time advances only when a clock is read. */
 #include "unit.h"
 
-#include "clock/examine.h"
-#include "clock/verdict.h"
+#include "source/clock/examine.h"
+#include "source/clock/verdict.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -67,21 +67,15 @@ static void examine(struct script machine_script)
     examine_on(machine_script, CURRENT_CPU);
 }
 
-static const json_t *part(const char *name)
-{
-    return json_object_get(json_object_get(result->sections, "clock"), name);
-}
-
 /* The one fault that was found, or NULL for none, and some words of the verdict. */
 static void assert_verdict(const char *fault, const char *words)
 {
-    const json_t *verdict = json_object_get(result->sections, "verdict");
-    const json_t *faults = json_object_get(verdict, "faults");
-    if (!strstr(get_text(verdict, "message"), words) || json_array_size(faults) != (fault != NULL))
-        fail_msg("%s", get_text(verdict, "message"));
+    const struct verdict *verdict = &result->verdict;
+    if (!strstr(verdict->message, words) || verdict->faults.count != (fault != NULL))
+        fail_msg("%s", verdict->message);
     if (fault)
-        assert_string_equal(json_string_value(json_array_get(faults, 0)), fault);
-    assert_string_equal(get_text(verdict, "outcome"), fault ? "fail" : "pass");
+        assert_string_equal(verdict->faults.items[0], fault);
+    assert_string_equal(verdict->outcome, fault ? "fail" : "pass");
     assert_int_equal(status, fault ? EXIT_VERDICT : EXIT_DONE);
     result_free(result);
 }
@@ -89,20 +83,21 @@ static void assert_verdict(const char *fault, const char *words)
 TEST(a_cheap_clock_passes_with_its_true_figures)
 {
     examine((struct script){.call_ns = 50, .source = "tsc"});
-    const json_t *row = json_array_get(part("resolution"), ROW_FAST);
-    assert_int_equal(get_integer(row, "smallest_step_ns"), 50);
-    assert_float_equal(get_number(row, "mean_step_ns"), 50, 0.001);
-    assert_float_equal(get_number(row, "sigma_ns"), 0, 0.001);
-    assert_float_equal(get_number(row, "call_ns"), 50, 0.5);
-    assert_float_equal(get_number(part("loop"), "per_loop_ns"), 50, 0.5);
-    assert_int_equal(get_integer(part("loop"), "count"), iolat_hist_count(result->series[0]->hist));
+    const struct resolution *row = &result->clock.resolution.items[ROW_FAST];
+    assert_int_equal(row->smallest_step_ns.value, 50);
+    assert_float_equal(row->mean_step_ns.value, 50, 0.001);
+    assert_true(row->sigma_ns.known);
+    assert_float_equal(row->sigma_ns.value, 0, 0.001);
+    assert_float_equal(row->call_ns.value, 50, 0.5);
+    assert_float_equal(result->clock.loop.per_loop_ns.value, 50, 0.5);
+    assert_int_equal(result->clock.loop.count.value, result->series.items[0]->hist->summary.count);
     assert_verdict(NULL, "event costs 100 ns, which is 10.0% of a cached 8 kB read");
 }
 
 TEST(a_slow_source_fails_and_names_the_faster_one)
 {
     examine((struct script){.call_ns = 700, .source = "acpi_pm", .available = "tsc hpet acpi_pm"});
-    assert_float_equal(get_number(part("cost"), "explain_million_rows_ns"), 1.4e9, 1e7);
+    assert_float_equal(result->clock.cost.explain_million_rows_ns.value, 1.4e9, 1e7);
     assert_verdict("slow", "acpi_pm. To switch, as root: echo tsc >");
 }
 
@@ -127,7 +122,7 @@ TEST(a_coarse_clock_fails_however_cheap_it_is)
 TEST(a_clock_that_steps_back_fails_and_never_wraps)
 {
     examine((struct script){.call_ns = 50, .step_back_ns = 3 * US, .step_back_row = ROW_FAST});
-    iolat_summary summary = iolat_hist_summary(result->series[0]->hist);
+    iolat_summary summary = result->series.items[0]->hist->summary;
     assert_true(summary.backward_steps > 0 && summary.max_ns < 4 * US);
     assert_verdict("backwards", "backwards on iolat_now, by up to 3.00 us");
 }
@@ -136,7 +131,7 @@ TEST(setting_the_wall_clock_back_is_a_warning_unless_that_clock_was_chosen)
 {
     struct script set = {.call_ns = 50, .step_back_ns = MS, .step_back_row = ROW_REALTIME};
     examine(set);
-    assert_string_equal(get_text(json_array_get(result->warnings, 0), "code"), "clock-was-set");
+    assert_true(result_has_warning(result, "clock-was-set"));
     assert_verdict(NULL, "cheap");
     set.chosen = ROW_REALTIME;
     examine(set);
@@ -157,7 +152,7 @@ TEST(a_clock_that_is_skewed_between_cores_fails)
     /* On a loaded machine the other thread may not get a turn, which the result admits. */
     for (int attempt = 0;; attempt++) {
         examine_on((struct script){.call_ns = 50, .other_cpu_lag_ns = 100 * MS}, sched_getcpu());
-        if (get_integer(part("cores"), "compared") || attempt == 20)
+        if (result->clock.cores.compared.value || attempt == 20)
             break;
         result_free(result);
     }

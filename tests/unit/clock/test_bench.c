@@ -1,9 +1,9 @@
 /* The benchmarks' loops do all of their work, and their statistics mean what they say. */
 #include "unit.h"
 
-#include "bench/rounds.h"
-#include "bench/variants.h"
-#include "result/result.h"
+#include "model/hist.h"
+#include "source/bench/rounds.h"
+#include "source/bench/variants.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +47,7 @@ TEST(the_compiler_left_every_value_in_the_throughput_loops)
     for (const struct variant *variant = variants + 1; variant < variants + VARIANTS; variant++) {
         size_t buckets = iolat_layout_buckets(variant_layout(variant));
         uint64_t *expected = must(calloc(buckets, sizeof *expected));
-        struct tally tally = {.hist = hist_new(variant_layout(variant))};
+        struct tally tally = {.hist = dense_new(variant_layout(variant))};
         for (size_t i = 0; i < COUNT; i++)
             expected[variant->bucket(values[i])]++;
         variant->record(&tally, values, COUNT);

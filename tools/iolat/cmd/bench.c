@@ -1,9 +1,9 @@
 /* iolat bench: what the bucket functions, and instrumenting an I/O, cost on this CPU. */
-#include "bench/bench.h"
-#include "cli/cpu.h"
-#include "cli/output.h"
+#include "source/bench/bench.h"
 #include "cmd/commands.h"
-#include "result/environment.h"
+#include "cmd/pinning.h"
+#include "cmd/saver.h"
+#include "source/environment.h"
 #include "util/interrupt.h"
 #include "util/terminal.h"
 
@@ -42,15 +42,15 @@ int cmd_bench(int argc, char **argv)
 {
     int64_t duration_ns = 3 * SECOND;
     int64_t cpu = CURRENT_CPU;
-    struct output output = {0};
+    struct saver saver = {0};
     struct option_table table = {0};
     option_add(&table,
                (struct cli_option){"duration", "TIME", "how long to measure (3 s)", OPTION_TIME,
                                    &duration_ns, MS, FOREVER - 1, .letter = 'd'});
     add_cpu_option(&table, &cpu);
-    add_output_options(&table, &output);
+    add_output_options(&table, &saver.output);
     benchmark *run = find_benchmark(parse_options(argc, argv, &help, &table).items[0]);
-    if (!run || output_check(&output, NULL))
+    if (!run || output_check(&saver.output, NULL))
         return EXIT_REFUSED;
 
     struct result *result = result_begin("bench");
@@ -60,7 +60,7 @@ int cmd_bench(int argc, char **argv)
         run(duration_ns, result);
         if (interrupt_signal() && result->status == RESULT_COMPLETE)
             result->status = RESULT_INTERRUPTED;
-        status = output_deliver(&output, result, stdout, EXIT_DONE);
+        status = saver_deliver(&saver, result, EXIT_DONE);
     }
     result_free(result);
     return status;

@@ -1,9 +1,10 @@
 /* iolat clock: what timing costs on this machine, and whether its clock can be trusted. */
-#include "cli/output.h"
-#include "clock/examine.h"
-#include "clock/verdict.h"
 #include "cmd/commands.h"
-#include "result/environment.h"
+#include "cmd/pinning.h"
+#include "cmd/saver.h"
+#include "source/clock/examine.h"
+#include "source/clock/verdict.h"
+#include "source/environment.h"
 #include "util/interrupt.h"
 #include "util/terminal.h"
 
@@ -52,7 +53,7 @@ static int raise_priority(int64_t priority)
     return EXIT_REFUSED;
 }
 
-static int run(const struct machine *machine, struct examination *plan, const struct output *output)
+static int run(const struct machine *machine, struct examination *plan, struct saver *saver)
 {
     struct result *result = result_begin("clock");
     int status = pin_thread(&plan->cpu, result);
@@ -64,7 +65,7 @@ static int run(const struct machine *machine, struct examination *plan, const st
         clock_examine(machine, plan, result);
         if (result->status == RESULT_COMPLETE)
             status = clock_judge(machine, result);
-        status = output_deliver(output, result, stdout, status);
+        status = saver_deliver(saver, result, status);
     }
     result_free(result);
     return status;
@@ -76,19 +77,19 @@ int cmd_clock(int argc, char **argv)
                                .cutoff_percent = 99.99,
                                .cpu = CURRENT_CPU,
                                .cpus = cpus_allowed()};
-    struct output output = {.ranges = IOLAT_RANGES_NS};
+    struct saver saver = {0};
     struct option_table table = {0};
     const char *clock = "fast";
     add_options(&table, &plan, &clock);
-    add_output_options(&table, &output);
+    add_output_options(&table, &saver.output);
     parse_options(argc, argv, &help, &table);
 
     struct machine machine = machine_open();
     int row = machine_find_clock(&machine, clock);
-    int status = row < 0 ? EXIT_REFUSED : output_check(&output, NULL);
+    int status = row < 0 ? EXIT_REFUSED : output_check(&saver.output, NULL);
     plan.chosen = (enum clock_row)row;
     if (!status)
-        status = run(&machine, &plan, &output);
+        status = run(&machine, &plan, &saver);
     machine_close(&machine);
     return status;
 }

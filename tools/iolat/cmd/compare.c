@@ -1,10 +1,10 @@
 /* iolat compare: before and after. */
 #include "cmd/commands.h"
 
-#include "cli/output.h"
-#include "cli/ranges.h"
-#include "cli/selection.h"
-#include "formats/input.h"
+#include "cmd/inputs.h"
+#include "cmd/output.h"
+#include "cmd/selection.h"
+#include "format/write.h"
 #include "util/terminal.h"
 #include "util/units.h"
 #include "view/comparison.h"
@@ -76,13 +76,20 @@ static const char *add_run(void *side, const struct result *run)
     return side_add(side, run);
 }
 
-static int read_side(struct side *side)
+static void start_over(void *context)
 {
-    int status =
-        read_input(side->name, &(struct consumer){side->selection, add_run, .context = side});
-    if (!status)
-        status = check_selection(side->selection, side->merger);
-    side_finish(side);
+    struct side *side = context;
+    struct side fresh = side_new(side->name, side->gates, side->selection);
+    side_free(side);
+    *side = fresh;
+}
+
+static int read_side(struct side *side, char **path)
+{
+    struct inputs inputs = {{path, 1}, .selection = side->selection};
+    int status = inputs_read(&inputs, (struct consumer){add_run, start_over, side});
+    status = status ? status : check_selection(side->selection, &inputs.seen);
+    inputs_clear(&inputs);
     return status;
 }
 
@@ -98,9 +105,7 @@ static int deliver(const struct comparison *comparison, bool json, iolat_ranges 
     (json ? write_comparison_json : print_comparison)(stdout, comparison, ranges);
     if (flush_output(stdout) != EXIT_DONE)
         return EXIT_ERROR;
-    if (comparison->verdict == COMPARISON_FAIL)
-        return EXIT_VERDICT;
-    return comparison->verdict == COMPARISON_UNDECIDED ? EXIT_TOO_FEW : EXIT_DONE;
+    return decision_exit_status(verdict_decision(&comparison->notes->verdict));
 }
 
 int cmd_compare(int argc, char **argv)
@@ -108,7 +113,7 @@ int cmd_compare(int argc, char **argv)
     struct option_table table = {0};
     struct text_list thresholds = {0};
     struct selection_options chosen = {0};
-    struct ranges_option ranges = {0};
+    struct output output = {0};
     int format_index = 0;
     bool json = false;
     option_add(&table,
@@ -117,7 +122,7 @@ int cmd_compare(int argc, char **argv)
                                    "reach (default: p50=10%,p99=50%)",
                                    OPTION_LIST, &thresholds, .letter = 't'});
     add_selection_options(&table, &chosen);
-    add_optional_ranges(&table, &ranges);
+    add_ranges_option(&table, &output);
     option_add(&table, (struct cli_option){"format", "text|json", "what to print (default: text)",
                                            OPTION_CHOICE, &format_index, .letter = 'f'});
     option_add(&table, (struct cli_option){"json", NULL, "the same as --format json", OPTION_FLAG,
@@ -130,11 +135,16 @@ int cmd_compare(int argc, char **argv)
         return EXIT_REFUSED;
     struct side before = side_new(inputs.items[0], &gates, &selection);
     struct side after = side_new(inputs.items[1], &gates, &selection);
-    int status = read_side(&before) || read_side(&after) ? EXIT_REFUSED : EXIT_DONE;
+    int status = read_side(&before, inputs.items) || read_side(&after, inputs.items + 1)
+                     ? EXIT_REFUSED
+                     : EXIT_DONE;
     if (!status) {
+        settings shown = merger_distinctions(before.merger) | merger_distinctions(after.merger);
+        side_finish(&before, shown);
+        side_finish(&after, shown);
         struct comparison comparison = compare_sides(&before, &after);
         status = deliver(&comparison, json || format_index,
-                         ranges_to_show(&ranges, before.sum, IOLAT_RANGES_LOG2));
+                         output_ranges(&output, FORMAT_TEXT, before.sum));
         comparison_free(&comparison);
     }
     side_free(&before);

@@ -1,6 +1,6 @@
 #include "cmd/commands.h"
 
-#include "workload/session.h"
+#include "cmd/measurement.h"
 
 static const struct command_help help = {
     .name = "iolat mix",
@@ -18,5 +18,5 @@ int cmd_mix(int argc, char **argv)
 {
     struct workload workload = workload_defaults();
     workload.reads = workload.writes = true;
-    return session_main(argc, argv, &help, workload);
+    return measure_one(argc, argv, &help, workload);
 }

@@ -1,6 +1,6 @@
 #include "cmd/commands.h"
 
-#include "workload/session.h"
+#include "cmd/measurement.h"
 
 static const struct command_help help = {
     .name = "iolat read",
@@ -19,5 +19,5 @@ int cmd_read(int argc, char **argv)
 {
     struct workload workload = workload_defaults();
     workload.reads = true;
-    return session_main(argc, argv, &help, workload);
+    return measure_one(argc, argv, &help, workload);
 }

@@ -1,18 +1,11 @@
 /* iolat record: histograms of an unmodified program. */
-#include "cli/output.h"
-#include "cli/selection.h"
 #include "cmd/commands.h"
-#include "live/launch.h"
-#include "live/load.h"
-#include "live/preload.h"
-#include "result/environment.h"
-#include "util/interrupt.h"
-#include "util/terminal.h"
-#include "util/units.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
+#include "cmd/monitor.h"
+#include "cmd/selection.h"
+#include "source/record/recording.h"
+
+#include <unistd.h>
 
 static const struct command_help help = {
     .name = "iolat record",
@@ -28,144 +21,43 @@ static const struct command_help help = {
     .stop_at_first_operand = true,
 };
 
-struct recording {
-    const char *named_path;
-    int64_t size_bytes;
-    bool save_arguments;
-    struct output output;
-    struct selection selection;
-    char *path; /* absolute, since the command may change directory */
-    iolat_registry *registry;
-    struct shim shim;
-};
-
-static int create_registry(struct recording *recording)
+static int run(struct recording *recording, struct monitor *monitor)
 {
-    char temporary[] = "/dev/shm/iolat-XXXXXX";
-    const char *path = recording->named_path;
-    int fd = path ? -1 : mkstemp(temporary);
-    if (path || fd >= 0)
-        recording->registry =
-            iolat_registry_create(path ? path : temporary, (size_t)recording->size_bytes);
-    int error = errno;
-    close(fd);
-    if (recording->registry) {
-        recording->path = must(realpath(path ? path : temporary, NULL));
-        return EXIT_DONE;
-    }
-
-    if (fd >= 0)
-        unlink(temporary);
-    fail(EXIT_REFUSED, "cannot make a registry of %s in %s: %s",
-         size_words(recording->size_bytes).text, path ? path : "/dev/shm",
-         iolat_registry_strerror(error));
-    bool too_large = error == ENOSPC || error == EFBIG || error == EDQUOT || error == ENOMEM;
-    hint(too_large ? "free some space, or pass a smaller --registry-size"
-                   : "name another file with --registry");
-    return EXIT_REFUSED;
-}
-
-static void before_exec(void *context)
-{
-    const struct recording *recording = context;
-    shim_export(&recording->shim, recording->path);
-}
-
-static void clean_up(void *context)
-{
-    const struct recording *recording = context;
-    shim_remove_copy(&recording->shim);
-    if (!recording->named_path) {
-        unlink(recording->path);
-        return;
-    }
-    /* Stopping the clock keeps the rates right in a report made tomorrow. */
-    iolat_snapshot *snapshot = take_snapshot(recording->registry, false);
-    if (snapshot && !snapshot->writers)
-        iolat_registry_set_timing(recording->registry, false);
-    iolat_snapshot_free(snapshot);
-}
-
-static void explain_silence(struct result *result, const iolat_snapshot *snapshot,
-                            const char *command)
-{
-    if (snapshot->opens == 0)
-        result_warn(result, "not-preloaded", "Nothing of %s was recorded: %s.", command,
-                    why_not_preloaded(command));
-    else
-        result_warn(result, "nothing-recorded",
-                    "No read, write or sync call of libc was made on a file or block device. Not "
-                    "seen: stdio's inner calls (fread, fprintf), mmap, copy_file_range, sendfile, "
-                    "io_uring, raw system calls, and any program started that is static or setuid, "
-                    "or has LD_PRELOAD taken out of its environment.");
-}
-
-/* Arguments can hold passwords, and results are made to be passed around. */
-static json_t *program_json(char **command, bool with_arguments, int status)
-{
-    json_t *words = must(json_array());
-    for (size_t i = 0; command[i] && (i == 0 || with_arguments); i++)
-        json_array_append_new(words, json_text(command[i]));
-    return json_pack("{so si}", "arguments", words, "status", shell_status(status));
-}
-
-/* Only a failure to save counts: a standard error that nobody reads is the command's business. */
-static int deliver(struct output output, const struct result *result)
-{
-    int status = output_save(&output, result) ? EXIT_DONE : EXIT_ERROR;
-    output.path = NULL;
-    output_deliver(&output, result, stderr, EXIT_DONE);
-    return status;
-}
-
-static int report(const struct recording *recording, char **command, struct ending ending)
-{
-    bool by_process = selects_processes(&recording->selection);
-    iolat_snapshot *snapshot = take_snapshot(recording->registry, by_process);
-    if (!snapshot)
-        return fail_to_read(recording->path, errno);
-    struct result *whole = result_begin("record");
-    result_add_snapshot(whole, snapshot, by_process);
-    result_set(whole, "program", program_json(command, recording->save_arguments, ending.status));
-    json_t *section = json_object_get(whole->sections, "registry");
-    json_object_del(section, "timing");
-    if (ending.left_running)
-        json_object_set_new(section, "still_recording", json_text(recording->path));
-    if (!whole->series_count && !json_array_size(whole->warnings) &&
-        (!ending.left_running || !snapshot->opens))
-        explain_silence(whole, snapshot, command[0]);
-
-    struct result *selected = result_select(whole, &recording->selection);
-    int status = deliver(recording->output, selected ? selected : whole);
-    result_free(selected);
-    result_free(whole);
-    iolat_snapshot_free(snapshot);
-    return status;
-}
-
-static int run(struct recording *recording, char **command)
-{
-    struct launch launch = {command, before_exec, clean_up, .context = recording};
-    launch_prepare(&launch);
-    int status = output_check(&recording->output, recording->named_path);
-    status = status ? status : shim_prepare(&recording->shim);
-    status = status ? status : create_registry(recording);
-    if (status != EXIT_DONE) {
-        shim_remove_copy(&recording->shim);
+    struct output *output = &monitor->saver.output;
+    struct sightings seen = {0};
+    recording_prepare(recording);
+    int status = check_live_selection(&recording->selection, &seen);
+    sightings_clear(&seen);
+    status = status ? status : output_check(output, recording->named_path);
+    status = status ? status : recording_open(recording);
+    if (status)
         return status;
-    }
 
-    if (isatty(STDERR_FILENO) && !recording->named_path && !recording->output.json)
+    /* Looking often also keeps the names of processes that end. */
+    monitor->keeps_timeline = output->path || output->json || registry_split(&recording->selection);
+    monitor->lines = monitor->interval_ns ? stderr : NULL;
+    /* Standard error then holds the result. */
+    if (output->json)
+        monitor->alerts.stall_ns = 0;
+    if (isatty(STDERR_FILENO) && !recording->named_path && !output->json)
         fprintf(stderr, "iolat: recording; to watch: iolat top %s\n", recording->path);
-    struct ending ending = launch_run(&launch);
-    bool delivered = !ending.started || report(recording, command, ending) == EXIT_DONE;
-    bool unsaved = !delivered && recording->output.path;
-    return ending.status == EXIT_DONE && unsaved ? EXIT_ERROR : ending.status;
+    recording_run(recording, &monitor->observer);
+    if (!recording->ending.started)
+        return recording->ending.status;
+
+    /* Only a failure to save counts: a standard error that nobody reads is the command's business.
+     */
+    const struct result *result = monitor_finish(monitor);
+    bool unsaved = result ? saver_finish(&monitor->saver, result) : output->path != NULL;
+    if (result)
+        output_print(output, output->json ? FORMAT_JSON : FORMAT_TEXT, result, stderr);
+    return recording->ending.status == EXIT_DONE && unsaved ? EXIT_ERROR : recording->ending.status;
 }
 
 int cmd_record(int argc, char **argv)
 {
     struct recording recording = {.size_bytes = IOLAT_REGISTRY_DEFAULT_SIZE};
+    struct monitor monitor = monitor_new(&recording.source);
     struct selection_options selecting = {0};
     struct option_table table = {0};
     option_add(&table, (struct cli_option){"registry", "PATH",
@@ -181,14 +73,14 @@ int cmd_record(int argc, char **argv)
                                            "only its name",
                                            OPTION_FLAG, .value = &recording.save_arguments});
     add_selection_options(&table, &selecting);
-    add_output_options(&table, &recording.output);
-    struct operands operands = parse_options(argc, argv, &help, &table);
+    add_monitor_options(&table, &monitor, "print a line this often for each series that was busy");
+    add_output_options(&table, &monitor.saver.output);
+    recording.command = parse_options(argc, argv, &help, &table).items;
 
     int status = parse_selection(&selecting, &recording.selection);
-    status = status ? status : run(&recording, operands.items);
-    selection_clear(&recording.selection);
-    iolat_registry_close(recording.registry);
-    free(recording.path);
-    free(recording.shim.path);
+    status = status ? status : run(&recording, &monitor);
+    saver_wait(&monitor.saver);
+    result_free(monitor.result);
+    recording_close(&recording);
     return status;
 }

@@ -1,24 +1,14 @@
 /* iolat report: show, merge and convert results. */
 #include "cmd/commands.h"
 
-#include "cli/output.h"
-#include "cli/ranges.h"
-#include "cli/selection.h"
-#include "formats/hdr.h"
-#include "formats/input.h"
-#include "formats/prometheus.h"
-#include "formats/rows.h"
-#include "live/load.h"
-#include "result/json_write.h"
-#include "result/merge.h"
-#include "util/file.h"
+#include "analyse/merge.h"
+#include "cmd/inputs.h"
+#include "cmd/monitor.h"
+#include "cmd/selection.h"
 #include "util/interrupt.h"
-#include "view/html.h"
 #include "view/text.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 static const struct command_help help = {
@@ -26,8 +16,9 @@ static const struct command_help help = {
     "INPUT...",
     "Shows, merges or converts latency histograms. An INPUT is a saved result, a\n"
     "registry, fio's json+ output, a directory of *.json files, or - for standard\n"
-    "input. Series with equal labels are added up exactly. Besides their labels,\n"
-    "series can be grouped and filtered by host, pid, process and fio's job.\n",
+    "input. Series with equal labels and workloads are added up exactly, and a run\n"
+    "counts once. Series can also be grouped and filtered by host, pid, process,\n"
+    "fio's job, and any field of the workload or the target, such as block_size.\n",
     "  iolat report monday.json\n"
     "  iolat report fleet/ --group-by host --output fleet.html\n"
     "  iolat report /dev/shm/pg.iolat --rows --filter object=wal\n"
@@ -36,252 +27,193 @@ static const struct command_help help = {
     .max_operands = -1,
 };
 
-typedef void writer(FILE *out, const struct result *result, iolat_ranges ranges);
-
-static void write_text(FILE *out, const struct result *result, iolat_ranges ranges)
-{
-    long long runs = get_integer(json_object_get(result->sections, "merged"), "runs");
-    if (runs > 1)
-        fprintf(out, "%lld runs merged\n\n", runs);
-    print_result(out, result, ranges);
-}
-
-static void write_json(FILE *out, const struct result *result, iolat_ranges unused)
-{
-    (void)unused;
-    result_write_json(out, result);
-}
-
-enum {
-    FORMAT_TEXT,
-    FORMAT_JSON
-};
-
-/* In the order of the choices of --format. */
-static const struct format {
-    const char *extensions; /* each followed by a space */
-    writer *write;
-    writer *write_rows;
-    iolat_ranges ranges;
-    bool is_whole; /* it shows all of a result, warnings included */
-} formats[] = {
-    {".txt ", write_text, write_rows_text, IOLAT_RANGES_LOG2, true},
-    {".json ", write_json, write_rows_json, IOLAT_RANGES_LOG2, true},
-    {".csv ", write_rows_csv, write_rows_csv, IOLAT_RANGES_PG, false},
-    {".prom ", write_prometheus, NULL, IOLAT_RANGES_LOG2, false},
-    {".hdr .hlog ", write_hdr_log, NULL, IOLAT_RANGES_LOG2, false},
-    {".html .htm ", write_html, NULL, IOLAT_RANGES_FINE, true},
-};
-
 struct report {
-    struct operands inputs;
+    struct source source;
+    struct monitor monitor;
+    struct inputs inputs;
     struct selection selection;
-    struct text_list labels;
-    const char *output;
-    int format;
-    bool rows;
-    struct ranges_option ranges;
-    int64_t interval_ns;
-    struct result *sum;
+    struct labels labels;
+    struct merger *merger;
+    bool has_begun;
 };
 
-static const char *add_result(void *merger, const struct result *result)
+static const char *add_result(void *context, const struct result *result)
 {
-    return merger_add(merger, result);
+    return merger_add(((struct report *)context)->merger, result);
 }
 
-static int add_label(struct result *result, const char *text)
+static void start_over(void *context)
 {
-    size_t length = strcspn(text, "=");
-    if (length == 0 || !text[length])
-        return fail(EXIT_REFUSED, "invalid --label '%s': it is not LABEL=VALUE", text);
-    char *bytes = format("%.*s", (int)length, text);
-    json_t *name = json_text(bytes);
-    free(bytes);
-    int status = EXIT_DONE;
-    for (size_t i = 0; i < result->series_count && !status; i++) {
-        json_t *labels = result->series[i]->labels;
-        if (json_object_get(labels, json_string_value(name)))
-            status = fail(EXIT_REFUSED, "invalid --label '%s': a series has that label", text);
-        else
-            json_object_set_new(labels, json_string_value(name), json_text(text + length + 1));
+    struct report *report = context;
+    if (report->merger)
+        result_free(merger_finish(report->merger, 0));
+    report->merger = merger_new(&report->selection, 0);
+}
+
+static int add_labels(struct result *result, struct labels labels)
+{
+    /* A run is known by its series' labels as they were. */
+    if (labels.size && !result->origins) {
+        struct origins origins = {0};
+        origins_add(&origins, result, &(struct selection){0});
+        result->origins = origins_text(origins);
+        free(origins.items);
     }
-    json_decref(name);
-    return status;
+    EACH_LABEL(label, labels) {
+        EACH(series, result->series) {
+            if (labels_get((*series)->labels, label.name))
+                return fail(EXIT_REFUSED, "invalid --label '%s=%s': a series has that label",
+                            label.name, label.value);
+            labels_add(&(*series)->labels, label.name, label.value);
+        }
+        labels_offer(&result->identity, label.name, label.value);
+    }
+    if (labels.size)
+        result_reindex(result);
+    return EXIT_DONE;
 }
 
-static int add_up(struct report *report)
+/* NULL after saying why not. */
+static struct result *add_up(struct source *source)
 {
-    struct merger *merger = merger_new(&report->selection);
-    struct consumer consumer = {&report->selection, add_result, merger, report->output};
-    int status = EXIT_DONE;
-    for (int i = 0; i < report->inputs.count && !status; i++)
-        status = read_input(report->inputs.items[i], &consumer);
-    /* A live registry can gain the series later. */
-    if (!status && !report->interval_ns)
-        status = check_selection(&report->selection, merger);
-    report->sum = merger_finish(merger);
-    for (size_t i = 0; i < report->labels.count && !status; i++)
-        status = add_label(report->sum, report->labels.items[i]);
-    return status;
-}
-
-static iolat_ranges ranges_for(const struct report *report)
-{
-    const struct format *format = &formats[report->format];
-    if (format->is_whole && !report->rows)
-        return ranges_to_show(&report->ranges, report->sum, format->ranges);
-    if (report->ranges.given)
-        return report->ranges.value;
-    return report->rows ? IOLAT_RANGES_PG : format->ranges;
-}
-
-static void write_report(FILE *out, const void *data)
-{
-    const struct report *report = data;
-    const struct format *format = &formats[report->format];
-    (report->rows ? format->write_rows : format->write)(out, report->sum, ranges_for(report));
+    struct report *report = (struct report *)source;
+    start_over(report);
+    int status = inputs_read(&report->inputs, (struct consumer){add_result, start_over, report});
+    struct result *sum = merger_finish(report->merger, 0);
+    struct sightings *seen = &report->inputs.seen;
+    report->merger = NULL;
+    if (!status && !report->monitor.save_period_ns)
+        status = check_selection(&report->selection, seen);
+    else if (!status && !report->has_begun && seen->any_series)
+        status = check_live_selection(&report->selection, seen);
+    status = status ? status : add_labels(sum, report->labels);
+    labels_offer(&sum->identity, "registry", report->inputs.paths.items[0]);
+    result_free(status ? sum : NULL);
+    return status ? NULL : sum;
 }
 
 /* What the output has no room for, or would hide in a file. */
-static void warn_aside(const struct report *report)
+static void warn_aside(const struct output *output, const struct result *sum)
 {
-    if (formats[report->format].is_whole && !report->rows && !report->output)
+    static const char *const fates[RESULT_STATUSES] = {[RESULT_RUNNING] = "had not ended",
+                                                       [RESULT_INTERRUPTED] = "was interrupted",
+                                                       [RESULT_FAILED] = "failed"};
+    if (output_shows_warnings(output) && !output->path)
         return;
-    size_t index;
-    json_t *warning;
-    json_array_foreach(report->sum->warnings, index, warning)
-        print_warning(stderr, warning);
-    if (report->sum->status != RESULT_COMPLETE)
-        fprintf(stderr, "warning: a run %s\n",
-                report->sum->status == RESULT_FAILED ? "failed" : "was interrupted");
+    print_warnings(stderr, sum->warnings);
+    if (fates[sum->status])
+        fprintf(stderr, "warning: a run %s\n", fates[sum->status]);
 }
 
-static int report_once(struct report *report, bool first)
+static int run(struct report *report)
 {
-    int status = add_up(report);
-    if (!status && report->output) {
-        status = save_file(report->output, write_report, report);
-    } else if (!status) {
-        write_report(stdout, report);
-        status = flush_output(stdout);
+    struct monitor *monitor = &report->monitor;
+    const struct output *output = &monitor->saver.output;
+    if (monitor->save_period_ns)
+        interrupt_catch();
+    struct result *sum = add_up(&report->source);
+    if (!sum)
+        return EXIT_REFUSED;
+    int status = output->path ? saver_finish(&monitor->saver, sum)
+                              : output_print(output, output->format, sum, stdout);
+    if (!status)
+        warn_aside(output, sum);
+    result_free(sum);
+    report->has_begun = true;
+    if (status || !monitor->save_period_ns)
+        return status;
+    /* It outlasts a registry that is away for a restart: the last file stays. */
+    while (!interrupt_signal()) {
+        monitor->failed = false;
+        monitor_follow(monitor);
     }
-    if (!status && first)
-        warn_aside(report);
-    result_free(report->sum);
-    return status;
+    saver_wait(&monitor->saver);
+    return EXIT_SIGNAL + interrupt_signal();
 }
 
-/* Once running, it outlasts a registry that is away for a restart: the last file stays. */
-static int report_repeatedly(struct report *report)
+static int parse_labels(const struct text_list *texts, struct labels *labels)
 {
-    interrupt_catch();
-    int status = report_once(report, true);
-    while (!status) {
-        /* In short naps, so that a signal that came just before one is not missed for long. */
-        for (int64_t left_ns = report->interval_ns; left_ns > 0 && !interrupt_signal();
-             left_ns -= 250 * MS)
-            nanosleep(&(struct timespec){.tv_nsec = min64(left_ns, 250 * MS)}, NULL);
-        if (interrupt_signal())
-            return EXIT_SIGNAL + interrupt_signal();
-        report_once(report, false);
+    for (size_t i = 0; i < texts->count; i++) {
+        const char *text = texts->items[i];
+        size_t length = strcspn(text, "=");
+        if (length == 0 || !text[length])
+            return fail(EXIT_REFUSED, "invalid --label '%s': it is not LABEL=VALUE", text);
+        char *name = format("%.*s", (int)length, text);
+        labels_add(labels, name, text + length + 1);
+        free(name);
     }
-    return status;
+    return EXIT_DONE;
 }
 
-static int format_for(const char *path)
+static int check_usage(struct report *report)
 {
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < LENGTH(formats); i++) {
-        const char *found = strcasestr(formats[i].extensions, extension);
-        if (found && found[strlen(extension)] == ' ')
-            return (int)i;
-    }
-    return -1;
-}
-
-/* "--format html --output *.json" takes the first result for the output. */
-static int check_output(const struct report *report)
-{
-    bool saves_result = report->format == FORMAT_JSON;
-    if (is_registry_file(report->output))
-        return fail(EXIT_REFUSED, "cannot save to %s: it is a registry", report->output);
-    if (!saves_result && format_for(report->output) == FORMAT_JSON &&
-        access(report->output, F_OK) == 0)
-        return fail(EXIT_REFUSED, "cannot save to %s: it would replace JSON with another format",
-                    report->output);
-    return check_can_save(report->output);
-}
-
-static int check_usage(const struct report *report)
-{
-    if (report->rows && !formats[report->format].write_rows)
-        return fail(EXIT_REFUSED, "--rows goes with --format text, json or csv");
-    if (report->interval_ns && !report->output)
+    struct output *output = &report->monitor.saver.output;
+    bool repeats = report->monitor.save_period_ns;
+    if (output->json && output->format_given && output->format != FORMAT_JSON)
+        return fail(EXIT_REFUSED, "--json contradicts --format");
+    if (repeats && !output->path)
         return fail(EXIT_REFUSED, "--interval needs --output, the file to keep up to date");
-    for (int i = 0; i < report->inputs.count; i++)
-        if (report->interval_ns && strcmp(report->inputs.items[i], "-") == 0)
+    for (int i = 0; i < report->inputs.paths.count; i++)
+        if (repeats && same_text(report->inputs.paths.items[i], "-"))
             return fail(EXIT_REFUSED, "--interval cannot read standard input again and again");
-    return report->output ? check_output(report) : EXIT_DONE;
+    output->format = output->json ? FORMAT_JSON : output->format;
+    output->format_given |= output->json;
+    return output_check(output, NULL);
 }
 
 static int parse(int argc, char **argv, struct report *report)
 {
     static char *standard_input[] = {"-"};
+    struct output *output = &report->monitor.saver.output;
     struct option_table table = {0};
     struct selection_options selection = {0};
-    bool json = false;
-    bool format_given = false;
+    struct text_list labels = {0};
 
-    option_add(&table, (struct cli_option){"format", "text|json|csv|prometheus|hdr|html",
+    option_add(&table, (struct cli_option){"format", FORMAT_NAMES,
                                            "what to write (default: text, or what the name of the "
                                            "--output file implies, or else JSON for a file)",
-                                           OPTION_CHOICE, &report->format, .given = &format_given,
-                                           .letter = 'f'});
+                                           OPTION_CHOICE, &output->format,
+                                           .given = &output->format_given, .letter = 'f'});
     option_add(&table, (struct cli_option){"json", NULL, "the same as --format json", OPTION_FLAG,
-                                           .value = &json});
+                                           .value = &output->json});
     option_add(&table,
                (struct cli_option){"output", "FILE", "replace FILE in one step, and print nothing",
-                                   OPTION_TEXT, &report->output, .letter = 'o'});
+                                   OPTION_TEXT, &output->path, .letter = 'o'});
     add_selection_options(&table, &selection);
     option_add(&table, (struct cli_option){"label", "LABEL=VALUE",
                                            "add this label to every series; may be repeated",
-                                           OPTION_LIST, .value = &report->labels});
+                                           OPTION_LIST, .value = &labels});
     option_add(&table, (struct cli_option){
                            "rows", NULL, "write the rows of pg_stat_io_histogram, as text or JSON",
-                           OPTION_FLAG, .value = &report->rows});
-    add_optional_ranges(&table, &report->ranges);
+                           OPTION_FLAG, .value = &output->rows});
+    add_ranges_option(&table, output);
     option_add(&table, (struct cli_option){"interval", "TIME",
                                            "read the inputs and replace the output again this "
                                            "often, until stopped",
-                                           OPTION_TIME, &report->interval_ns, 10 * MS,
+                                           OPTION_TIME, &report->monitor.save_period_ns, 10 * MS,
                                            .max = 86400 * SECOND});
 
     struct command_help usage = help;
     usage.min_operands = isatty(STDIN_FILENO);
-    report->inputs = parse_options(argc, argv, &usage, &table);
-    if (report->inputs.count == 0)
-        report->inputs = (struct operands){standard_input, 1};
-    if (report->output && strcmp(report->output, "-") == 0)
-        report->output = NULL;
-    if (json && format_given && report->format != FORMAT_JSON)
-        return fail(EXIT_REFUSED, "--json contradicts --format");
-    if (json)
-        report->format = FORMAT_JSON;
-    else if (!format_given && report->output)
-        report->format = format_for(report->output) < 0 ? FORMAT_JSON : format_for(report->output);
-
-    return parse_selection(&selection, &report->selection);
+    struct operands paths = parse_options(argc, argv, &usage, &table);
+    if (same_text(output->path, "-"))
+        output->path = NULL;
+    report->inputs = (struct inputs){paths.count ? paths : (struct operands){standard_input, 1},
+                                     &report->selection, .output = output->path};
+    int status = parse_selection(&selection, &report->selection);
+    return status ? status : parse_labels(&labels, &report->labels);
 }
 
 int cmd_report(int argc, char **argv)
 {
-    struct report report = {.format = FORMAT_TEXT};
+    struct report report = {{.now = add_up}, .monitor.source = &report.source};
     int status = parse(argc, argv, &report);
-    if (!status)
-        status = check_usage(&report);
-    if (!status)
-        status = report.interval_ns ? report_repeatedly(&report) : report_once(&report, true);
+    status = status ? status : check_usage(&report);
+    /* A series for each process that there has ever been would swamp Prometheus. */
+    report.inputs.forgets_pids = report.monitor.saver.output.format == FORMAT_PROMETHEUS;
+    status = status ? status : run(&report);
+    inputs_clear(&report.inputs);
     selection_clear(&report.selection);
+    labels_clear(&report.labels);
     return status;
 }

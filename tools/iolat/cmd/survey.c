@@ -1,7 +1,6 @@
 #include "cmd/commands.h"
 
-#include "workload/engine.h"
-#include "workload/session.h"
+#include "cmd/measurement.h"
 
 enum {
     QUEUE_DEPTH = 32
@@ -42,15 +41,15 @@ static struct workload as_commits(struct workload commits, const char *part)
 
 static bool run_queued_reads(struct session *session, struct workload reads)
 {
-    const struct series *single = session_series(session, reads.part, OP_READ);
+    const struct series *single = session->result->series.items[0];
     int64_t median_ns = max64(1, hist_percentile(single->hist, 50));
     reads.part = "io_uring";
     /* Each part has offsets of its own, or it would find what the last one left in some cache. */
     reads.seed ^= 4;
-    reads.engine = ENGINE_URING;
+    reads.engine = &uring_engine;
     /* A slow disk may serve the queue one read at a time, and must drain it within a second. */
     reads.depth = max64(1, min64(QUEUE_DEPTH, SECOND / median_ns));
-    const char *obstacle = uring_obstacle(reads.depth);
+    const char *obstacle = uring_engine.obstacle(reads.depth);
     if (!obstacle)
         return session_run(session, &reads);
     result_warn(session->result, "io_uring-skipped", "io_uring was skipped: %s.", obstacle);
@@ -80,21 +79,19 @@ static void run_parts(struct session *session, struct workload reads)
 
 int cmd_survey(int argc, char **argv)
 {
-    struct session session = {0};
+    struct measurement measurement = {0};
     struct option_table options = {0};
     struct workload reads = workload_defaults();
     reads.part = "pread";
     reads.reads = reads.named = true;
     reads.patience_ns = 10 * SECOND;
-    add_workload_options(&options, &reads, "block-size size cache");
-    add_output_options(&options, &session.output);
+    add_measurement_options(&options, &measurement, &reads, "block-size size cache");
     struct operands operands = parse_options(argc, argv, &help, &options);
 
-    int status = workload_settle(&reads, 3 * SECOND);
-    if (!status)
-        status = session_open(&session, "survey", operands.count ? operands.items[0] : ".", &reads);
+    int status = measurement_open(&measurement, "survey", operands.count ? operands.items[0] : ".",
+                                  &reads, 3 * SECOND);
     if (status)
         return status;
-    run_parts(&session, reads);
-    return session_close(&session, EXIT_DONE);
+    run_parts(&measurement.session, reads);
+    return measurement_close(&measurement, EXIT_DONE);
 }

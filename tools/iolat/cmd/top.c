@@ -1,25 +1,22 @@
-/* iolat top: a live view of a registry. */
-#include "view/top.h"
-#include "cli/output.h"
-#include "cli/selection.h"
+/* iolat top: a live view of a registry, or of the file that a run keeps up to date. */
 #include "cmd/commands.h"
-#include "live/load.h"
-#include "live/screen.h"
-#include "util/terminal.h"
-#include "view/text.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
+#include "cmd/monitor.h"
+#include "cmd/selection.h"
+#include "format/read.h"
+#include "source/registry/reader.h"
+#include "util/terminal.h"
+#include "view/screen.h"
+
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const struct command_help help = {
     .name = "iolat top",
-    .operands = "REGISTRY",
+    .operands = "REGISTRY|RESULT",
     .about = "Shows each series' rate and latency, interval by interval, with a histogram and\n"
              "the operations that are stuck in flight. When piped, it prints a line for each\n"
-             "series and interval.\n\n"
+             "series and interval. A RESULT is the --output of a run that is still going.\n\n"
              "Keys: up and down, or k and j, select; s sorts; g groups; i switches the\n"
              "histogram between the last interval and all; r resets the registry; q quits.\n",
     .examples = "  iolat top /dev/shm/pg\n"
@@ -29,172 +26,126 @@ static const struct command_help help = {
     .max_operands = 1,
 };
 
-struct top {
-    struct watch watch;
-    struct top_view view;
-    int64_t interval_ns;
-    int64_t intervals_left;
-    int64_t deadline_ns;
-    char *chosen_key; /* the row that the user moved to, which the cursor follows */
-    char *failure;
+/* A run that has not saved for this long is gone. */
+enum {
+    SILENT_SECONDS = 15
 };
 
-static const char reset_question[] = "Reset the counts, for every reader of this registry? (y/n)";
+struct watched {
+    struct source source;
+    const char *path;
+    struct top top;
+    struct registry_reader reader;
+    bool checked;
+};
 
-/* Keeps the beat, unless an interval was missed, as when suspended. */
-static int end_interval(struct top *top)
+static int keep_last(void *context, const char *name, struct result *result)
 {
-    int64_t now_ns = monotonic_ns();
-    bool on_time = now_ns - top->deadline_ns < top->interval_ns / 2;
-    top->deadline_ns = (on_time ? top->deadline_ns : now_ns) + top->interval_ns;
-    top->intervals_left--;
-    return watch_sample(&top->watch);
-}
-
-static int run_piped(struct top *top)
-{
-    bool warned = false;
-    while (top->intervals_left && !top->watch.removed) {
-        struct timespec until = {top->deadline_ns / SECOND, top->deadline_ns % SECOND};
-        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
-        int error = end_interval(top);
-        if (error)
-            return fail_to_read(top->watch.path, error);
-        print_top_lines(stdout, &top->watch);
-        if (fflush(stdout) != 0)
-            return errno == EPIPE ? EXIT_DONE
-                                  : fail(EXIT_ERROR, "cannot print: %s", strerror(errno));
-        if (!warned)
-            print_warnings(stderr, top->watch.whole->warnings);
-        warned = json_array_size(top->watch.whole->warnings);
-    }
+    (void)name;
+    struct result **last = context;
+    result_free(*last);
+    *last = result;
     return EXIT_DONE;
 }
 
-static void follow_chosen_row(struct top *top)
+/* Returns an exit status. Leaves NULL in result if the file holds no JSON. */
+static int read_saved(struct watched *watched, struct result **result)
 {
-    top->view.cursor = 0;
-    for (size_t i = 0; top->chosen_key && i < top->watch.row_count; i++)
-        if (strcmp(top->watch.rows[i].key, top->chosen_key) == 0)
-            top->view.cursor = i;
-}
-
-static int move_cursor(struct top *top, int rows)
-{
-    int64_t row =
-        min64(max64((int64_t)top->view.cursor + rows, 0), (int64_t)top->watch.row_count - 1);
-    free(top->chosen_key);
-    top->chosen_key = row < 0 ? NULL : must(strdup(top->watch.rows[row].key));
-    return 0;
-}
-
-static int reset(struct top *top)
-{
-    int error = watch_reset(&top->watch);
-    if (!error) {
-        top->deadline_ns = monotonic_ns() + top->interval_ns;
-        return watch_sample(&top->watch);
+    struct stat info = {0};
+    FILE *in = stat(watched->path, &info) == 0 && S_ISREG(info.st_mode) ? fopen(watched->path, "re")
+                                                                        : NULL;
+    char first = (char)(in ? fgetc(in) : 0);
+    int status = first == '{' ? read_results((struct incoming){watched->path, in, &first, 1},
+                                             &watched->top.selection, keep_last, result)
+                              : EXIT_DONE;
+    if (in)
+        fclose(in);
+    if (!*result)
+        return status;
+    EACH(item, (*result)->series) {
+        struct series *series = *item;
+        struct intervals all = series->intervals;
+        series->from_ns = all.count ? all.items[0].start_ns : 0;
+        series->to_ns =
+            all.count ? all.items[all.count - 1].start_ns + all.items[all.count - 1].elapsed_ns
+                      : series->elapsed_ns;
     }
-    free(top->failure);
-    top->view.message = top->failure = format("cannot reset: %s", iolat_registry_strerror(error));
-    return 0;
+    bool was_killed = info.st_mtime < wall_clock_ns() / SECOND - SILENT_SECONDS;
+    watched->source.ended = (*result)->status != RESULT_RUNNING || was_killed;
+    if (!watched->source.ended || watched->checked)
+        return status;
+    fail(EXIT_REFUSED, "cannot watch %s: it is not a registry, and its run has ended",
+         watched->path);
+    hint("iolat report shows it");
+    return EXIT_REFUSED;
 }
 
-/* Returns 0, or an errno from reading the registry. */
-static int press(struct top *top, int key)
+/* One that was removed can still be read. */
+static int read_registry(struct watched *watched, struct result **result)
 {
-    bool was_asked = top->view.message == reset_question;
-    top->view.message = NULL;
-    if (was_asked)
-        return key == 'y' || key == 'Y' ? reset(top) : 0;
-    switch (key) {
-    case EVENT_UP:
-    case 'k':
-        return move_cursor(top, -1);
-    case EVENT_DOWN:
-    case 'j':
-        return move_cursor(top, 1);
-    case EVENT_PAGE_UP:
-        return move_cursor(top, -10);
-    case EVENT_PAGE_DOWN:
-        return move_cursor(top, 10);
-    case 's':
-        top->watch.order = (top->watch.order + 1) % SORT_ORDERS;
-        return watch_arrange(&top->watch);
-    case 'g':
-        watch_next_grouping(&top->watch);
-        return watch_arrange(&top->watch);
-    case 'i':
-        top->view.recent_histogram = !top->view.recent_histogram;
-        return 0;
-    case 'r':
-        top->view.message = reset_question;
-        return 0;
-    default:
-        return 0;
-    }
-}
-
-static int run_on_screen(struct top *top)
-{
-    int error = 0;
-    int event = EVENT_REDRAW;
-    screen_enter();
-    while (!error && event != 'q' && event < EVENT_SIGNAL) {
-        follow_chosen_row(top);
-        draw_top(&top->watch, &top->view);
-        event = screen_wait(top->deadline_ns - monotonic_ns());
-        if (event == EVENT_TIMEOUT && !top->intervals_left)
-            break;
-        if (event == EVENT_TIMEOUT)
-            error = end_interval(top);
-        else if (event != EVENT_REDRAW)
-            error = press(top, event);
-    }
-    screen_leave();
+    watched->top.registry = watched->path;
+    watched->source.ended = watched->reader.registry && access(watched->path, F_OK) != 0;
+    *result = result_new();
+    int error = watched->source.ended ? 0 : registry_follow(&watched->reader, watched->path);
+    error = error ? error : registry_read(&watched->reader, &watched->top.selection, *result);
     if (error)
-        return fail_to_read(top->watch.path, error);
-    return event > EVENT_SIGNAL ? EXIT_SIGNAL + event - EVENT_SIGNAL : EXIT_DONE;
+        screen_leave();
+    return error ? fail_to_read(watched->path, error) : EXIT_DONE;
 }
 
-static int run(struct top *top, bool lines)
+static struct result *watched_now(struct source *source)
 {
-    top->deadline_ns = monotonic_ns() + top->interval_ns;
-    int error = watch_sample(&top->watch);
-    if (error)
-        return fail_to_read(top->watch.path, error);
-    return takes_escapes(stdout) && !lines ? run_on_screen(top) : run_piped(top);
+    struct watched *watched = (struct watched *)source;
+    struct result *result = NULL;
+    int status = watched->top.registry ? EXIT_DONE : read_saved(watched, &result);
+    if (!status && !result)
+        status = read_registry(watched, &result);
+    if (!status && !watched->checked && result->series.count) {
+        struct sightings seen = {0};
+        sightings_add(&seen, &watched->top.selection, result);
+        status = check_live_selection(&watched->top.selection, &seen);
+        sightings_clear(&seen);
+    }
+    watched->checked = true;
+    watched->top.view.ended = source->ended;
+    result_free(status ? result : NULL);
+    return status ? NULL : result;
 }
 
 int cmd_top(int argc, char **argv)
 {
-    struct top top = {.watch.stuck_ns = 100 * MS, .interval_ns = SECOND, .intervals_left = FOREVER};
+    struct watched watched = {{.now = watched_now}, .top = top_new(), .reader.forgets_pids = true};
+    struct top *top = &watched.top;
+    struct monitor monitor = {.source = &watched.source, .interval_ns = SECOND, .top = top};
     bool lines = false;
     struct selection_options selecting = {0};
     struct option_table table = {0};
     option_add(&table, (struct cli_option){"interval", "TIME", "time between updates (default: 1s)",
-                                           OPTION_TIME, &top.interval_ns, 10 * MS, 3600 * SECOND,
-                                           .letter = 'i'});
+                                           OPTION_TIME, &monitor.interval_ns, 10 * MS,
+                                           3600 * SECOND, .letter = 'i'});
     option_add(&table,
                (struct cli_option){"count", "N", "stop after this many intervals", OPTION_INTEGER,
-                                   &top.intervals_left, 1, 1e15L, .letter = 'n'});
+                                   &top->intervals_left, 1, 1e15L, .letter = 'n'});
     option_add(&table,
                (struct cli_option){"sort", SORT_CHOICES, "order of the rows (default: rate)",
-                                   OPTION_CHOICE, .value = &top.watch.order});
+                                   OPTION_CHOICE, .value = &top->watch.order});
     option_add(&table,
                (struct cli_option){"stuck", "TIME",
                                    "show operations in flight for this long (default: 100ms)",
-                                   OPTION_TIME, &top.watch.stuck_ns, .max = 3600 * SECOND});
+                                   OPTION_TIME, &top->watch.stuck_ns, .max = 3600 * SECOND});
     option_add(&table, (struct cli_option){"lines", NULL, "print lines, even on a terminal",
                                            OPTION_FLAG, .value = &lines});
     add_selection_options(&table, &selecting);
-    add_ranges_option(&table, &top.view.ranges);
-    top.watch.path = parse_options(argc, argv, &help, &table).items[0];
+    add_ranges_option(&table, &monitor.saver.output);
+    top->view.subject = watched.path = parse_options(argc, argv, &help, &table).items[0];
+    top->view.ranges = monitor.saver.output.ranges;
+    top->on_screen &= !lines;
 
-    int status = parse_selection(&selecting, &top.watch.selection);
-    status = status ? status : run(&top, lines);
-    watch_free(&top.watch);
-    free(top.chosen_key);
-    free(top.failure);
-    return status;
+    int status = parse_selection(&selecting, &top->selection);
+    if (!status)
+        monitor_follow(&monitor);
+    top_close(top);
+    result_free(monitor.result);
+    registry_reader_clear(&watched.reader);
+    return status || monitor.failed ? EXIT_REFUSED : top->status;
 }

@@ -1,8 +1,8 @@
 #include "cmd/commands.h"
 
+#include "cmd/measurement.h"
+#include "source/workload/ruling.h"
 #include "util/terminal.h"
-#include "workload/ruling.h"
-#include "workload/session.h"
 
 #include <stdlib.h>
 
@@ -79,9 +79,11 @@ static int run_trial(struct session *session, struct workload workload, bool com
         workload = with_method(workload, workload.sync, may_be_direct);
     bool going = workload.cache == CACHE_DIRECT ? run_method(session, &workload)
                                                 : session_run(session, &workload);
-    struct ruling ruling = {.threshold_ns = workload.threshold_ns, .busy = session->trial};
+    struct ruling ruling = {.threshold_ns = workload.threshold_ns,
+                            .busy = session->trial,
+                            .rested.decision = DECISION_UNDECIDED};
     session->trial.not_durable = NULL;
-    if (going && ruling.busy.verdict.outcome == OUTCOME_PASS && !ruling.busy.not_durable) {
+    if (going && ruling.busy.verdict.decision == DECISION_PASS && !ruling.busy.not_durable) {
         struct workload rested = workload_rested(workload, MOST_RESTED_COMMITS);
         going = session_run(session, &rested);
         ruling.rested = session->trial.verdict;
@@ -109,7 +111,7 @@ static int check_usage(const char *path, const struct workload *workload)
 
 int cmd_wal(int argc, char **argv)
 {
-    struct session session = {0};
+    struct measurement measurement = {0};
     struct option_table options = {0};
     struct workload workload = workload_defaults();
     int preset = 0;
@@ -128,8 +130,7 @@ int cmd_wal(int argc, char **argv)
                                    &workload.threshold_ns, .min = 1, .max = 3600 * SECOND});
     option_add(&options, (struct cli_option){"compare", NULL, "run every sync method, side by side",
                                              OPTION_FLAG, .value = &compare});
-    add_workload_options(&options, &workload, "engine sync size");
-    add_output_options(&options, &session.output);
+    add_measurement_options(&options, &measurement, &workload, "engine sync size");
     const char *path = parse_options(argc, argv, &help, &options).items[0];
 
     workload.preset = presets[preset].name;
@@ -139,9 +140,8 @@ int cmd_wal(int argc, char **argv)
     workload.stops_early = !compare && !workload.count && workload.duration_ns != FOREVER;
     workload.goes_on = !workload.count && !workload.duration_ns;
     int status = check_usage(path, &workload);
-    if (!status)
-        status = workload_settle(&workload, 5 * SECOND);
-    if (!status)
-        status = session_open(&session, "wal", path, &workload);
-    return status ? status : session_close(&session, run_trial(&session, workload, compare));
+    status = status ? status : measurement_open(&measurement, "wal", path, &workload, 5 * SECOND);
+    return status ? status
+                  : measurement_close(&measurement,
+                                      run_trial(&measurement.session, workload, compare));
 }

@@ -1,16 +1,10 @@
 #include "util/file.h"
 
-#include "util/terminal.h"
-
 #include <ctype.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <limits.h>
-#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 char *read_line_starting(const char *path, const char *start)
@@ -61,107 +55,13 @@ int64_t read_number(const char *path, const char *key)
     return number;
 }
 
-/* Where a save goes. */
-struct destination {
-    char *path;      /* with symbolic links followed, so that they survive the rename */
-    char *temporary; /* NULL when writing in place */
-    int fd;
-};
-
-static bool is_stream(const struct stat *info)
+int64_t available_memory(void)
 {
-    struct stat out;
-    /* Renaming over /dev/stdout's file would detach it from the shell that opened it. */
-    bool is_stdout = fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == info->st_dev &&
-                     out.st_ino == info->st_ino && S_ISREG(info->st_mode);
-    return S_ISCHR(info->st_mode) || S_ISFIFO(info->st_mode) || is_stdout;
-}
-
-static mode_t default_mode(void)
-{
-    mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
-}
-
-/* Opens the temporary file, if one is needed. Returns NULL, or the reason why it cannot. */
-static const char *begin_save(const char *path, struct destination *to)
-{
-    struct stat info;
-    bool exists = stat(path, &info) == 0;
-    *to = (struct destination){.fd = -1};
-    if (!exists && (errno != ENOENT || !path[0] || path[strlen(path) - 1] == '/'))
-        return strerror(errno);
-    if (exists && access(path, W_OK) != 0)
-        return strerror(errno);
-    if (exists && is_stream(&info))
-        return NULL;
-    if (exists && !S_ISREG(info.st_mode))
-        return S_ISDIR(info.st_mode) ? "it is a directory" : "it is not a regular file";
-
-    to->path = exists ? realpath(path, NULL) : strdup(path);
-    if (!to->path)
-        return strerror(errno);
-    char *copy = must(strdup(to->path));
-    to->temporary = format("%s/.iolat-XXXXXX", dirname(copy));
-    free(copy);
-    to->fd = mkostemp(to->temporary, O_CLOEXEC);
-    if (to->fd < 0)
-        return strerror(errno);
-    fchmod(to->fd, exists ? info.st_mode & 0777 : default_mode());
-    return NULL;
-}
-
-/* A rename is only safe from a power cut once its directory is synced. Returns 0 or -1. */
-static int sync_name(const struct destination *to)
-{
-    char *copy = must(strdup(to->path));
-    int directory = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    free(copy);
-    /* We may be allowed to write to a directory, and not to open it. */
-    if (directory < 0)
-        return syncfs(to->fd);
-    int error = fsync(directory) == 0 ? 0 : errno;
-    close(directory);
-    errno = error;
-    /* EINVAL comes from a file system that has no such sync. */
-    return error && error != EINVAL ? -1 : 0;
-}
-
-static void end_save(struct destination *to, bool renamed)
-{
-    if (to->temporary && to->fd >= 0 && !renamed)
-        unlink(to->temporary);
-    free(to->temporary);
-    free(to->path);
-}
-
-int check_can_save(const char *path)
-{
-    struct destination to;
-    const char *problem = begin_save(path, &to);
-    if (to.fd >= 0)
-        close(to.fd);
-    end_save(&to, false);
-    return problem ? fail(EXIT_REFUSED, "cannot save to %s: %s", path, problem) : EXIT_DONE;
-}
-
-int save_file(const char *path, void (*write_to)(FILE *out, const void *data), const void *data)
-{
-    struct destination to;
-    const char *problem = begin_save(path, &to);
-    if (!problem) {
-        fflush(stdout);
-        FILE *out = to.temporary ? fdopen(to.fd, "w") : fopen(path, "ae");
-        if (out)
-            write_to(out, data);
-        if (!out || fflush(out) != 0 || ferror(out) ||
-            (to.temporary &&
-             (fsync(to.fd) != 0 || rename(to.temporary, to.path) != 0 || sync_name(&to) != 0)))
-            problem = strerror(errno);
-        if (out)
-            fclose(out);
-    }
-    end_save(&to, !problem);
-    return problem ? fail(EXIT_ERROR, "cannot save to %s: %s", path, problem) : EXIT_DONE;
+    int64_t kib = read_number("/proc/meminfo", "MemAvailable");
+    int64_t bytes = kib >= 0 ? kib * KIB : sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    /* In a container, this is the limit of its own control group. "max" reads as 0. */
+    char *line = read_first_line("/sys/fs/cgroup/memory.max");
+    int64_t limit = line ? strtoll(line, NULL, 10) : 0;
+    free(line);
+    return limit > 0 ? min64(bytes, limit) : bytes;
 }

@@ -1,10 +1,8 @@
-/* Small files: reading what the kernel publishes, and saving whole or not at all. */
+/* Reading the small files in which the kernel publishes what it knows. */
 #ifndef UTIL_FILE_H
 #define UTIL_FILE_H
 
 #include "util/base.h"
-
-#include <stdio.h>
 
 /* The first line of a file, without trailing white space, to free; NULL if it cannot be read. */
 PRINTF(1) char *read_first_line(const char *path_template, ...);
@@ -18,13 +16,7 @@ char *read_field(const char *path, const char *key);
 /* That field as a number; -1 if there is none. */
 int64_t read_number(const char *path, const char *key);
 
-/* Returns EXIT_DONE if save_file could write to path now, or else says why not: EXIT_REFUSED. */
-int check_can_save(const char *path);
-
-/*
- * Replaces path, in one step and durably, with what write_to prints. A pipe or a character device
- * is written in place. Returns EXIT_DONE, or says what failed and returns EXIT_ERROR.
- */
-int save_file(const char *path, void (*write_to)(FILE *out, const void *data), const void *data);
+/* The memory that the kernel can hand out without swapping. */
+int64_t available_memory(void);
 
 #endif

@@ -11,7 +11,7 @@
 
 static int caught;
 
-static void note(int signal_number)
+void interrupt_note(int signal_number)
 {
     if (!IOLAT_LOAD(caught))
         IOLAT_STORE(caught, signal_number);
@@ -19,7 +19,7 @@ static void note(int signal_number)
 
 void interrupt_catch(void)
 {
-    struct sigaction action = {.sa_handler = note, .sa_flags = SA_RESTART};
+    struct sigaction action = {.sa_handler = interrupt_note, .sa_flags = SA_RESTART};
     struct sigaction hangup;
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
@@ -40,6 +40,23 @@ void interrupt_release(void)
 int interrupt_signal(void)
 {
     return IOLAT_LOAD(caught);
+}
+
+/* One that is stuck in the kernel could not run the handler. */
+int start_thread(pthread_t *thread, void *(*run)(void *context), void *context)
+{
+    sigset_t all;
+    sigset_t before;
+    pthread_attr_t small;
+    pthread_attr_init(&small);
+    /* Where huge pages are always on, a stack of the usual size could take one. */
+    pthread_attr_setstacksize(&small, 512 * KIB);
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(thread, &small, run, context);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&small);
+    return error;
 }
 
 int shell_status(int status)

@@ -3,76 +3,72 @@
 #include "view/text.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <stdlib.h>
 
 enum {
     NAME_COLUMNS = 14,
     COST_COLUMNS = 18
 };
 
-static void print_cost(FILE *out, const json_t *cost)
+static void print_cost(FILE *out, const struct bucket_cost *cost)
 {
     bool utf8 = terminal_flags(out) & IOLAT_TEXT_UTF8;
-    double spread_ns =
-        (get_number(cost, "upper_quartile_ns") - get_number(cost, "lower_quartile_ns")) / 2;
-    char *text = format("%.2f %s%.2f", get_number(cost, "ns"), utf8 ? "±" : "+-", spread_ns);
-    print_cell(out, COST_COLUMNS, cost ? text : "-");
+    double spread_ns = (cost->upper_quartile_ns.value - cost->lower_quartile_ns.value) / 2;
+    char *text = format("%.2f %s%.2f", cost->ns.value, utf8 ? "±" : "+-", spread_ns);
+    print_cell(out, COST_COLUMNS, cost->ns.known ? text : "-");
     free(text);
 }
 
-static void print_loop_table(FILE *out, const json_t *section, const char *loop, const char *about)
+static void print_loop_table(FILE *out, const struct bench_facts *section, size_t loop,
+                             const char *about)
 {
     static const char *const inputs[] = {"constant", "uniform", "two-humped"};
-    fprintf(out, "\n%s: ns %s, less an empty loop's %.2f\n", loop, about,
-            get_number(json_object_get(section, "empty_loop_ns"), loop));
+    fprintf(out, "\n%s, less an empty loop's %.2f\n", about,
+            section->empty_loop_ns.loops[loop].value);
     fprintf(out, "  %-*s %7s", NAME_COLUMNS, "function", "buckets");
     for (size_t i = 0; i < LENGTH(inputs); i++)
         print_cell(out, COST_COLUMNS, inputs[i]);
     fputc('\n', out);
 
-    size_t index;
-    json_t *variant;
-    json_array_foreach(json_object_get(section, "variants"), index, variant) {
+    EACH(variant, section->variants) {
         fputs("  ", out);
-        print_cell(out, -NAME_COLUMNS, get_text(variant, "name"));
-        fprintf(out, " %7" PRId64, get_integer(variant, "buckets"));
+        print_cell(out, -NAME_COLUMNS, or_empty(variant->name));
+        fprintf(out, " %7" PRId64, variant->buckets.value);
         for (size_t i = 0; i < LENGTH(inputs); i++)
-            print_cost(out, json_object_get(json_object_get(variant, loop), inputs[i]));
+            print_cost(out, &variant->loops[loop].inputs[i]);
         fputc('\n', out);
     }
 }
 
-static void print_answers(FILE *out, const json_t *variants)
+static void print_answers(FILE *out, struct bucket_functions variants)
 {
     size_t right = 0;
-    size_t index;
-    json_t *variant;
     fputs("answers, checked around every edge and up to the largest int64\n", out);
-    json_array_foreach(variants, index, variant) {
-        if (json_object_get(variant, "wrong_from_ns"))
+    EACH(variant, variants) {
+        if (variant->wrong_from_ns.known)
             print_paragraph(out, "  ", "%s goes wrong at %s, which it counts in bucket %" PRId64,
-                            get_text(variant, "name"),
-                            time_words_for(out, get_integer(variant, "wrong_from_ns")).text,
-                            get_integer(variant, "wrong_bucket"));
+                            or_empty(variant->name),
+                            time_words_for(out, variant->wrong_from_ns.value).text,
+                            variant->wrong_bucket.value);
         else
             right++;
     }
     fprintf(out, "  the other %zu functions are right throughout\n", right);
 }
 
-static void print_buckets(FILE *out, const json_t *section)
+static void print_buckets(FILE *out, const struct bench_facts *section)
 {
-    print_answers(out, json_object_get(section, "variants"));
-    if (!json_object_get(section, "empty_loop_ns"))
+    print_answers(out, section->variants);
+    if (!section->empty_loop_ns.loops[0].known)
         return;
-    print_loop_table(out, section, "throughput", "to bucket and count a value");
-    print_loop_table(out, section, "latency", "to bucket a value that waits for the last");
+    print_loop_table(out, section, 0, "throughput: ns to bucket and count a value");
+    print_loop_table(out, section, 1, "latency: ns to bucket a value that waits for the last");
     fputc('\n', out);
     print_paragraph(out, "",
                     "Medians of %" PRId64 " interleaved rounds, with half the interquartile range. "
                     "iolat's throughput is that of iolat_hist_record, which also keeps the sum, "
                     "the minimum and the maximum.",
-                    get_integer(section, "rounds"));
+                    section->rounds.value);
 }
 
 static const char *describe_method(const char *name)
@@ -86,50 +82,44 @@ static const char *describe_method(const char *name)
     return name;
 }
 
-static void print_size(FILE *out, const json_t *size)
+static void print_size(FILE *out, const struct read_size *size)
 {
     fprintf(out, "cached reads of %s, which take %.0f ns untimed\n",
-            size_words(get_integer(size, "block_size")).text, get_number(size, "untimed_ns"));
+            size_words(size->block_size.value).text, size->untimed_ns.value);
     fprintf(out, "  %-20s %9s %8s  %s\n", "timed with", "added ns", "added %", "95% interval, ns");
-    size_t index;
-    json_t *method;
-    json_array_foreach(json_object_get(size, "methods"), index, method) {
-        bool lost = json_is_true(json_object_get(method, "lost_in_noise"));
-        char *interval =
-            format("%+.1f to %+.1f", get_number(method, "low_ns"), get_number(method, "high_ns"));
+    EACH(method, size->methods) {
+        bool lost = method->lost_in_noise.value;
+        char *interval = format("%+.1f to %+.1f", method->low_ns.value, method->high_ns.value);
         fputs("  ", out);
-        print_cell(out, -20, describe_method(get_text(method, "name")));
-        fprintf(out, " %+9.1f %+8.2f  %-*s%s\n", get_number(method, "added_ns"),
-                get_number(method, "added_percent"), lost ? 22 : 0, interval,
-                lost ? " lost in noise" : "");
+        print_cell(out, -20, describe_method(or_empty(method->name)));
+        fprintf(out, " %+9.1f %+8.2f  %-*s%s\n", method->added_ns.value,
+                method->added_percent.value, lost ? 22 : 0, interval, lost ? " lost in noise" : "");
         free(interval);
     }
     fputc('\n', out);
 }
 
-static void print_overhead(FILE *out, const json_t *section)
+static void print_overhead(FILE *out, const struct bench_facts *section)
 {
-    size_t index;
-    json_t *size;
-    json_array_foreach(json_object_get(section, "sizes"), index, size)
+    EACH(size, section->sizes)
         print_size(out, size);
-    if (index)
+    if (section->sizes.count)
         print_paragraph(out, "",
                         "Medians of %" PRId64 " interleaved rounds. Totals only is what "
                         "track_io_timing does: two calls of clock_gettime and a sum. The "
                         "pg_stat_io_histogram proposal adds 16 buckets to that.",
-                        get_integer(section, "rounds"));
+                        section->rounds.value);
     else
         fputs("There were too few good rounds to compare the methods.\n", out);
 }
 
 void print_bench_section(FILE *out, const struct result *result)
 {
-    const json_t *section = json_object_get(result->sections, "bench");
-    if (!section)
+    const struct bench_facts *section = &result->bench;
+    if (!shape_is_known(&bench_shape, section))
         return;
-    fputs(result->series_count ? "\n" : "", out);
-    if (strcmp(get_text(section, "name"), "buckets") == 0)
+    fputs(result->series.count ? "\n" : "", out);
+    if (strcmp(or_empty(section->name), "buckets") == 0)
         print_buckets(out, section);
     else
         print_overhead(out, section);

@@ -5,37 +5,35 @@
 #include <inttypes.h>
 #include <math.h>
 
-static double number_at(const json_t *array, size_t index)
+static double number_at(const struct wholes *duration, size_t index)
 {
-    return json_number_value(json_array_get(array, index));
+    return index < duration->count ? (double)duration->items[index].value : 0;
 }
 
-static void print_duration(FILE *out, const json_t *duration, double running, double total)
+static void print_duration(FILE *out, const struct wholes *duration, double running, double total)
 {
     fprintf(out, "  %12.0f %12.0f %9.4f %9.4f\n", number_at(duration, 0), number_at(duration, 1),
             100 * number_at(duration, 1) / total, 100 * running / total);
 }
 
-static void print_durations(FILE *out, const json_t *loop)
+static void print_durations(FILE *out, const struct clock_loop *loop)
 {
-    double total = get_number(loop, "count");
+    double total = (double)loop->count.value;
     if (total <= 0)
         return;
     fputc('\n', out);
-    print_paragraph(out, "", "%s: %.2f ns per loop, overhead included", get_text(loop, "name"),
-                    get_number(loop, "per_loop_ns"));
+    print_paragraph(out, "", "%s: %.2f ns per loop, overhead included", or_empty(loop->name),
+                    loop->per_loop_ns.value);
     fprintf(out, "\nexact durations, up to %g%% of the loops, and the longest\n",
-            get_number(loop, "cutoff_percent"));
+            loop->cutoff_percent.value);
     fprintf(out, "  %12s %12s %9s %9s\n", "ns", "count", "%", "cum %");
 
-    const json_t *largest = json_object_get(loop, "largest");
+    const struct wholes *largest = &loop->largest;
     double running = 0;
-    size_t index;
-    json_t *duration;
-    json_array_foreach(json_object_get(loop, "durations"), index, duration) {
+    EACH(duration, loop->durations) {
         running += number_at(duration, 1);
         print_duration(out, duration, running, total);
-        if (json_equal(duration, largest))
+        if (shape_equal(&wholes_shape, duration, largest))
             return;
     }
     if (running + number_at(largest, 1) < total)
@@ -43,25 +41,21 @@ static void print_durations(FILE *out, const json_t *loop)
     print_duration(out, largest, total, total);
 }
 
-static void print_time_cell(FILE *out, const json_t *row, const char *name)
+static void print_time_cell(FILE *out, bool known, double ns)
 {
-    bool known = json_is_number(json_object_get(row, name));
-    print_cell(out, 8, known ? time_words_for(out, llround(get_number(row, name))).text : "-");
+    print_cell(out, 8, known ? time_words_for(out, llround(ns)).text : "-");
 }
 
-static void print_cost_cell(FILE *out, const json_t *row, const char *name)
+static void print_cost_cell(FILE *out, double ns)
 {
-    double ns = get_number(row, name);
     if (ns > 0)
         fprintf(out, " %6.*f", ns < 100, ns);
     else
         print_cell(out, 7, "-");
 }
 
-static void print_resolution(FILE *out, const json_t *rows)
+static void print_resolution(FILE *out, struct resolutions rows)
 {
-    static const char *const times[] = {"claimed_ns", "smallest_step_ns", "mean_step_ns",
-                                        "sigma_ns", "three_sigma_ns"};
     bool utf8 = terminal_flags(out) & IOLAT_TEXT_UTF8;
     fprintf(out, "\n%-34s %s %s\n", "practical resolution", "------------ steps ------------",
             "- ns a call -");
@@ -70,40 +64,41 @@ static void print_resolution(FILE *out, const json_t *rows)
     print_cell(out, 8, utf8 ? "3σ" : "3 sd");
     fprintf(out, "%6s%8s\n", "vDSO", "syscall");
 
-    size_t index;
-    json_t *row;
-    json_array_foreach(rows, index, row) {
+    EACH(row, rows) {
         fputs("  ", out);
-        print_cell(out, -24, get_text(row, "name"));
-        for (size_t i = 0; i < LENGTH(times); i++)
-            print_time_cell(out, row, times[i]);
-        print_cost_cell(out, row, "call_ns");
-        print_cost_cell(out, row, "system_call_ns");
+        print_cell(out, -24, or_empty(row->name));
+        print_time_cell(out, row->claimed_ns.known, (double)row->claimed_ns.value);
+        print_time_cell(out, row->smallest_step_ns.known, (double)row->smallest_step_ns.value);
+        print_time_cell(out, row->mean_step_ns.known, row->mean_step_ns.value);
+        print_time_cell(out, row->sigma_ns.known, row->sigma_ns.value);
+        print_time_cell(out, row->three_sigma_ns.known, row->three_sigma_ns.value);
+        print_cost_cell(out, row->call_ns.value);
+        print_cost_cell(out, row->system_call_ns.value);
         fputc('\n', out);
     }
     fputs("  Where the two costs are alike, the vDSO does not serve that clock.\n", out);
 }
 
-static void print_source(FILE *out, const json_t *source)
+static void print_source(FILE *out, const struct clock_choice *source)
 {
-    if (*get_text(source, "kernel"))
+    if (source->kernel)
         print_paragraph(out, "kernel:    ", "clock source %s (available: %s)",
-                        get_text(source, "kernel"), get_text(source, "available"));
+                        or_empty(source->kernel), or_empty(source->available));
     else
         print_paragraph(out, "kernel:    ", "clock source unknown, as sysfs is hidden");
-    print_paragraph(out, "iolat:     ", "%s, because %s", get_text(source, "chosen"),
-                    get_text(source, "reason"));
-    if (json_object_get(source, "drift_ppm"))
+    print_paragraph(out, "iolat:     ", "%s, because %s", or_empty(source->chosen),
+                    or_empty(source->reason));
+    if (source->drift_ppm.known)
         print_paragraph(out, "frequency: ", "%.3f MHz, %+.1f ppm from CLOCK_MONOTONIC_RAW",
-                        get_number(source, "hz") / 1e6, get_number(source, "drift_ppm"));
+                        source->hz.value / 1e6, source->drift_ppm.value);
 }
 
-static void print_thread(FILE *out, const json_t *section)
+static void print_thread(FILE *out, const struct clock_facts *section)
 {
-    int64_t priority = get_integer(section, "priority");
+    int64_t priority = section->priority.value;
     fputs("thread:    ", out);
-    if (json_object_get(section, "cpu"))
-        fprintf(out, "pinned to CPU %" PRId64, get_integer(section, "cpu"));
+    if (section->cpu.known)
+        fprintf(out, "pinned to CPU %" PRId64, section->cpu.value);
     else
         fputs("not pinned", out);
     if (priority)
@@ -111,10 +106,10 @@ static void print_thread(FILE *out, const json_t *section)
     fputc('\n', out);
 }
 
-static void print_cores(FILE *out, const json_t *cores)
+static void print_cores(FILE *out, const struct clock_cores *cores)
 {
-    int64_t compared = get_integer(cores, "compared");
-    int64_t backward_steps = get_integer(cores, "backward_steps");
+    int64_t compared = cores->compared.value;
+    int64_t backward_steps = cores->backward_steps.value;
     if (backward_steps)
         print_paragraph(out, "cores:     ", "time ran backwards between CPUs %" PRId64 " times",
                         backward_steps);
@@ -122,19 +117,19 @@ static void print_cores(FILE *out, const json_t *cores)
         print_paragraph(
             out, "cores:     ", "time never ran backwards between this CPU and %" PRId64 " other%s",
             compared, compared == 1 ? "" : "s");
-    else if (cores)
+    else if (cores->compared.known)
         print_paragraph(out, "cores:     ", "not compared, as no second CPU could be used");
 }
 
 void print_clock_section(FILE *out, const struct result *result)
 {
-    const json_t *section = json_object_get(result->sections, "clock");
-    if (!section)
+    const struct clock_facts *section = &result->clock;
+    if (!shape_is_known(&clock_shape, section))
         return;
-    print_durations(out, json_object_get(section, "loop"));
-    print_resolution(out, json_object_get(section, "resolution"));
+    print_durations(out, &section->loop);
+    print_resolution(out, section->resolution);
     fputc('\n', out);
-    print_source(out, json_object_get(section, "source"));
+    print_source(out, &section->source);
     print_thread(out, section);
-    print_cores(out, json_object_get(section, "cores"));
+    print_cores(out, &section->cores);
 }

@@ -1,20 +1,8 @@
 /*
  * The page is its style, its scripts and one block of JSON, from which the scripts draw it. Users'
- * text is only ever in that block. Everything that rests on the bucket layout is worked out here.
+ * text is only ever in that block.
  */
 #include "view/html.h"
-
-#include "result/json_write.h"
-#include "result/timeline.h"
-#include "util/units.h"
-
-#include <math.h>
-#include <stdlib.h>
-
-enum {
-    CELL_BUDGET = 400000, /* of all heat maps together; a cell takes about 3 bytes */
-    FEWEST_COLUMNS = 30
-};
 
 static const unsigned char style[] = {
 #include "view/page.css.inc"
@@ -23,141 +11,7 @@ static const unsigned char script[] = {
 #include "view/page.js.inc"
     0};
 
-/* [low_ns, high_ns, count] for each row. */
-static json_t *rows_json(const iolat_hist *hist, iolat_ranges ranges)
-{
-    iolat_range rows[IOLAT_MAX_ROWS];
-    size_t count = iolat_hist_rows(hist, ranges, rows);
-    json_t *list = must(json_array());
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(list,
-                              json_pack("[IoI]", (json_int_t)rows[i].low_ns,
-                                        json_edge(rows[i].high_ns), (json_int_t)rows[i].count));
-    return list;
-}
-
-/* [low_ns, high_ns, count up to here], thinned to what a curve 600 pixels wide can show. */
-static json_t *curve_json(const iolat_hist *hist)
-{
-    double total = (double)iolat_hist_count(hist);
-    double last_nines = -1;
-    uint64_t running = 0;
-    json_t *list = must(json_array());
-    iolat_range bucket;
-    for (size_t cursor = 0; iolat_hist_next(hist, &cursor, &bucket);) {
-        running += bucket.count;
-        double nines = log10(total / fmax(total - (double)running, 0.5));
-        if (nines - last_nines < log10(total) / 300)
-            continue;
-        last_nines = nines;
-        json_array_append_new(list, json_pack("[IoI]", (json_int_t)bucket.low_ns,
-                                              json_edge(bucket.high_ns), (json_int_t)running));
-    }
-    return list;
-}
-
-/* [start_ns, elapsed_ns, errors, max_ns, first bucket, [counts]] for some intervals together. */
-static json_t *column_json(const struct interval *intervals, size_t count)
-{
-    iolat_hist *sum = hist_new(INTERVAL_LAYOUT);
-    int64_t length_ns = 0;
-    uint64_t errors = 0;
-    for (size_t i = 0; i < count; i++) {
-        int64_t offset_ns = intervals[i].start_ns - intervals->start_ns;
-        length_ns = max64(length_ns, min64(offset_ns, INT64_MAX - intervals[i].elapsed_ns) +
-                                         intervals[i].elapsed_ns);
-        errors += intervals[i].errors;
-        iolat_hist_merge(sum, intervals[i].hist);
-    }
-    iolat_summary summary = iolat_hist_summary(sum);
-    size_t first = iolat_layout_index(INTERVAL_LAYOUT, summary.min_ns);
-    json_t *counts = must(json_array());
-    for (size_t i = first;
-         summary.count && i <= iolat_layout_index(INTERVAL_LAYOUT, summary.max_ns); i++)
-        json_array_append_new(counts, json_integer((json_int_t)iolat_hist_bucket(sum, i)));
-    iolat_hist_free(sum);
-    return json_pack("[IIIIio]", (json_int_t)intervals->start_ns, (json_int_t)length_ns,
-                     (json_int_t)errors, (json_int_t)summary.max_ns, (int)first, counts);
-}
-
-static json_t *heat_json(const struct series *series, size_t most_columns)
-{
-    size_t step = (series->interval_count + most_columns - 1) / most_columns;
-    json_t *columns = must(json_array());
-    for (size_t i = 0; i < series->interval_count; i += step) {
-        size_t left = series->interval_count - i;
-        json_array_append_new(columns,
-                              column_json(series->intervals + i, left < step ? left : step));
-    }
-    return columns;
-}
-
-static json_t *percentiles_json(const iolat_hist *hist)
-{
-    static const double percents[] = {50, 90, 99, 99.9};
-    json_t *list = must(json_array());
-    for (size_t i = 0; i < LENGTH(percents); i++)
-        json_array_append_new(list, iolat_percentile_supported(iolat_hist_count(hist), percents[i])
-                                        ? json_integer(hist_percentile(hist, percents[i]))
-                                        : json_null());
-    return list;
-}
-
-static json_t *series_json(const struct series *series, iolat_ranges ranges, size_t most_columns)
-{
-    iolat_summary summary = iolat_hist_summary(series->hist);
-    return json_pack("{sO sO sI sI sO sI sI sI sb so so so so}", "labels", series->labels,
-                     "description", series->description, "count", (json_int_t)summary.count,
-                     "errors", (json_int_t)series->errors, "errnos", series->errors_by_errno,
-                     "elapsed", (json_int_t)series->elapsed_ns, "min", (json_int_t)summary.min_ns,
-                     "max", (json_int_t)summary.max_ns, "bounds", summary.extremes_are_bounds,
-                     "percentiles", percentiles_json(series->hist), "rows",
-                     rows_json(series->hist, ranges), "curve", curve_json(series->hist), "heat",
-                     heat_json(series, most_columns));
-}
-
-/* Many series share the budget by having fewer, longer intervals. */
-static size_t columns_each(const struct result *result)
-{
-    int64_t rows = 1;
-    for (size_t i = 0; i < result->series_count; i++) {
-        iolat_summary summary = iolat_hist_summary(result->series[i]->hist);
-        if (result->series[i]->interval_count)
-            rows += (int64_t)(iolat_layout_index(INTERVAL_LAYOUT, summary.max_ns) -
-                              iolat_layout_index(INTERVAL_LAYOUT, summary.min_ns)) +
-                    20;
-    }
-    return (size_t)max64(FEWEST_COLUMNS, min64(TIMELINE_INTERVALS, CELL_BUDGET / rows));
-}
-
-static json_t *page_json(const struct result *result, iolat_ranges ranges)
-{
-    size_t most_columns = columns_each(result);
-    json_t *series = must(json_array());
-    for (size_t i = 0; i < result->series_count; i++)
-        json_array_append_new(series, series_json(result->series[i], ranges, most_columns));
-    json_t *edges = must(json_array());
-    for (size_t i = 0; i < iolat_layout_buckets(INTERVAL_LAYOUT); i++)
-        json_array_append_new(edges, json_integer(iolat_layout_low_ns(INTERVAL_LAYOUT, i)));
-    return must(json_pack(
-        "{ss ss sO sO so so}", "status", result_status_names[result->status], "started",
-        result->started_unix_ns ? date_words(result->started_unix_ns).text : "", "warnings",
-        result->warnings, "sections", result->sections, "heatEdges", edges, "series", series));
-}
-
-/* With no "<" in it, nothing in the block can end it or open a comment. */
-static int write_data(const char *text, size_t size, void *out)
-{
-    for (size_t i = 0; i < size; i++) {
-        if (text[i] == '<' || text[i] == '>' || text[i] == '&')
-            fprintf(out, "\\u%04x", text[i]);
-        else
-            putc_unlocked(text[i], out);
-    }
-    return 0;
-}
-
-void write_html(FILE *out, const struct result *result, iolat_ranges ranges)
+void write_page_start(FILE *out)
 {
     fprintf(out,
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -168,9 +22,9 @@ void write_html(FILE *out, const struct result *result, iolat_ranges ranges)
             "<noscript>This report draws itself with JavaScript.</noscript>\n"
             "<script type=\"application/json\" id=\"data\">",
             (const char *)style);
-    json_t *data = page_json(result, ranges);
-    json_dump_callback(data, write_data, out,
-                       JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
-    json_decref(data);
+}
+
+void write_page_end(FILE *out)
+{
     fprintf(out, "</script>\n<script>\n%s</script>\n</body>\n</html>\n", (const char *)script);
 }

@@ -1,11 +1,10 @@
-/* A result as one HTML page that needs no network. */
+/* One HTML page that needs no network. Its data goes between the start and the end. */
 #ifndef VIEW_HTML_H
 #define VIEW_HTML_H
 
-#include "result/result.h"
-
 #include <stdio.h>
 
-void write_html(FILE *out, const struct result *result, iolat_ranges ranges);
+void write_page_start(FILE *out);
+void write_page_end(FILE *out);
 
 #endif

@@ -23,25 +23,25 @@ static char *shell_word(const char *path)
 
 void print_registry_section(FILE *out, const struct result *result)
 {
-    const json_t *registry = json_object_get(result->sections, "registry");
-    if (!json_is_object(registry))
+    const struct registry_facts *registry = &result->registry;
+    if (!registry->stats_reset)
         return;
-    int64_t writers = get_integer(registry, "writers");
-    fputs(result->series_count ? "\n" : "", out);
+    int64_t writers = registry->writers.value;
+    fputs(result->series.count ? "\n" : "", out);
     struct line line = line_begin(out, 0);
-    line_add(&line, "counted since %.19sZ", get_text(registry, "stats_reset"));
+    line_add(&line, "counted since %.19sZ", registry->stats_reset);
     if (writers)
         line_add(&line, "%" PRId64 " writer%s running", writers, writers == 1 ? "" : "s");
-    if (json_is_false(json_object_get(registry, "timing")))
+    if (registry->timing.known && !registry->timing.value)
         line_add(&line, "timing is off");
-    if (get_integer(registry, "size_bytes") > 0)
+    if (registry->size_bytes.value > 0)
         line_add(&line, "registry %.0f%% of %s",
-                 100 * get_number(registry, "used_bytes") / get_number(registry, "size_bytes"),
-                 size_words(get_integer(registry, "size_bytes")).text);
+                 100 * (double)registry->used_bytes.value / (double)registry->size_bytes.value,
+                 size_words(registry->size_bytes.value).text);
     line_end(&line);
 
-    if (get_text(registry, "still_recording")[0]) {
-        char *path = shell_word(get_text(registry, "still_recording"));
+    if (registry->still_recording) {
+        char *path = shell_word(registry->still_recording);
         fprintf(out,
                 "\nThe command left processes running, and they keep recording. To watch them:\n"
                 "  iolat top %s\n  iolat report %s\n",

@@ -6,18 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-void line_add_labels(struct line *line, const json_t *labels)
+void line_add_labels(struct line *line, struct labels labels, const char *but)
 {
-    const char *name;
-    json_t *value;
-    if (json_object_get(labels, "io_type"))
-        line_add(line, "%s", get_text(labels, "io_type"));
-    json_object_foreach((json_t *)labels, name, value)
-        if (strcmp(name, "io_type") != 0)
-            line_add(line, "%s=%s", name, get_text(labels, name));
+    if (labels_get(labels, "io_type"))
+        line_add(line, "%s", labels_get(labels, "io_type"));
+    EACH_LABEL(label, labels)
+        if (!same_text(label.name, "io_type") && !same_text(label.name, but))
+            line_add(line, "%s=%s", label.name, label.value);
 }
 
-void line_add_summary(struct line *line, const iolat_hist *hist, int64_t elapsed_ns)
+/* The count, rate, extremes, and the percentiles that the count supports. */
+static void line_add_summary(struct line *line, const iolat_hist *hist, int64_t elapsed_ns)
 {
     static const double percents[] = {50, 99, 99.9};
     iolat_summary summary = iolat_hist_summary(hist);
@@ -31,7 +30,7 @@ void line_add_summary(struct line *line, const iolat_hist *hist, int64_t elapsed
     for (size_t i = 0; i < LENGTH(percents); i++)
         if (iolat_percentile_supported(summary.count, percents[i]))
             line_add(line, "p%g %s", percents[i],
-                     time_words_for(line->out, hist_percentile(hist, percents[i])).text);
+                     time_words_for(line->out, dense_percentile(hist, percents[i])).text);
     line_add(line, "max %s%s", summary.extremes_are_bounds ? "<= " : "",
              time_words_for(line->out, summary.max_ns).text);
     if (summary.backward_steps)
@@ -41,17 +40,10 @@ void line_add_summary(struct line *line, const iolat_hist *hist, int64_t elapsed
 static void print_heading(FILE *out, const struct series *series)
 {
     struct line line = line_begin(out, 0);
-    size_t index;
-    json_t *part;
     /* A description says more than the name of the part. */
-    json_t *labels = must(json_copy(series->labels));
-    if (json_array_size(series->description))
-        json_object_del(labels, "part");
-    line_add_labels(&line, labels);
-    json_decref(labels);
-    json_array_foreach(series->description, index, part)
-        if (json_is_string(part))
-            line_add(&line, "%s", json_string_value(part));
+    line_add_labels(&line, series->labels, series->description.count ? "part" : NULL);
+    EACH(phrase, series->description)
+        line_add(&line, "%s", *phrase);
     if (series->elapsed_ns >= SECOND)
         line_add(&line, "%.1f s", (double)series->elapsed_ns / 1e9);
     else if (series->elapsed_ns > 0)
@@ -62,70 +54,77 @@ static void print_heading(FILE *out, const struct series *series)
 static void print_errors(FILE *out, const struct series *series)
 {
     struct line line = line_begin(out, 2);
-    const char *name;
-    json_t *count;
     line_add(&line, "%" PRIu64 " failed, not in the histogram", series->errors);
-    json_object_foreach(series->errors_by_errno, name, count)
-        line_add(&line, "%s %lld", name, json_integer_value(count));
+    EACH(error, series->errors_by_errno)
+        line_add(&line, "%s %" PRIu64, error->name, error->count);
     line_end(&line);
 }
 
-void print_series(FILE *out, const struct series *series, iolat_ranges ranges)
+char *table_text(const iolat_hist *hist, iolat_ranges ranges, unsigned flags)
 {
+    size_t size = iolat_format_table(NULL, 0, hist, ranges, flags) + 1;
+    char *table = must(malloc(size));
+    iolat_format_table(table, size, hist, ranges, flags);
+    return table;
+}
+
+static void print_series(FILE *out, const struct series *series, iolat_ranges ranges)
+{
+    iolat_hist *hist = hist_unpack(series->hist);
     print_heading(out, series);
-    if (iolat_hist_count(series->hist)) {
-        unsigned flags = terminal_flags(out);
-        size_t size = iolat_format_table(NULL, 0, series->hist, ranges, flags) + 1;
-        char *table = must(malloc(size));
-        iolat_format_table(table, size, series->hist, ranges, flags);
+    if (series->hist->summary.count) {
+        char *table = table_text(hist, ranges, terminal_flags(out));
         fputs(table, out);
         free(table);
     }
     struct line line = line_begin(out, 2);
-    line_add_summary(&line, series->hist, series->elapsed_ns);
+    line_add_summary(&line, hist, series->elapsed_ns);
     line_end(&line);
     if (series->errors)
         print_errors(out, series);
+    iolat_hist_free(hist);
 }
 
-void print_warning(FILE *out, const json_t *warning)
+void print_warnings(FILE *out, struct warnings warnings)
 {
-    print_paragraph(out, "warning: ", "%s: %s", get_text(warning, "code"),
-                    get_text(warning, "message"));
+    EACH(warning, warnings)
+        print_paragraph(out, "warning: ", "%s: %s", or_empty(warning->code),
+                        or_empty(warning->message));
 }
 
-void print_warnings(FILE *out, const json_t *warnings)
+/* In a sum, the hosts that passed come first, so that the others end up next to the count. */
+static void print_verdicts(FILE *out, const struct result *result)
 {
-    size_t index;
-    json_t *warning;
-    if (json_array_size(warnings))
-        fputc('\n', out);
-    json_array_foreach(warnings, index, warning)
-        print_warning(out, warning);
-}
-
-/* The section is {"outcome": "pass", "fail" or "undecided", "message": ...}. */
-static void print_verdict(FILE *out, const json_t *verdict)
-{
-    if (!verdict)
+    fputs(result->verdicts.count ? "\n" : "", out);
+    for (enum decision decision = 0; decision < DECISIONS; decision++)
+        EACH(verdict, result->verdicts)
+            if (verdict_decision(verdict) == decision)
+                print_paragraph(out, "  ", "%s: %s. %s",
+                                verdict->host ? verdict->host : "(no host)",
+                                or_empty(verdict->outcome),
+                                decision == DECISION_PASS ? "" : or_empty(verdict->message));
+    if (!shape_is_known(&verdict_shape, &result->verdict))
         return;
     fputc('\n', out);
-    print_paragraph(out, "verdict: ", "%s. %s", get_text(verdict, "outcome"),
-                    get_text(verdict, "message"));
+    print_paragraph(out, "verdict: ", "%s. %s", or_empty(result->verdict.outcome),
+                    or_empty(result->verdict.message));
 }
 
 void print_result(FILE *out, const struct result *result, iolat_ranges ranges)
 {
-    for (size_t i = 0; i < result->series_count; i++) {
-        fputs(i ? "\n" : "", out);
-        print_series(out, result->series[i], ranges);
+    if (result->merged.runs.value > 1)
+        fprintf(out, "%" PRId64 " runs merged\n\n", result->merged.runs.value);
+    EACH(series, result->series) {
+        fputs(series == result->series.items ? "" : "\n", out);
+        print_series(out, *series, ranges);
     }
     print_run_sections(out, result);
     print_clock_section(out, result);
     print_bench_section(out, result);
     print_registry_section(out, result);
+    fputs(result->warnings.count ? "\n" : "", out);
     print_warnings(out, result->warnings);
     if (result->status != RESULT_COMPLETE)
         fprintf(out, "\nstatus: %s\n", result_status_names[result->status]);
-    print_verdict(out, json_object_get(result->sections, "verdict"));
+    print_verdicts(out, result);
 }

@@ -2,25 +2,22 @@
 #ifndef VIEW_TEXT_H
 #define VIEW_TEXT_H
 
-#include "result/result.h"
+#include "model/result.h"
 #include "util/terminal.h"
 
 /* Every series, then each section that has a printer, then the warnings and the verdict. */
 void print_result(FILE *out, const struct result *result, iolat_ranges ranges);
 
-/* One series: its heading, its table and its summary. */
-void print_series(FILE *out, const struct series *series, iolat_ranges ranges);
+/* The rows of pg_stat_io_histogram, without the empty columns; if too wide, a table a series. */
+void print_rows(FILE *out, const struct result *result, iolat_ranges ranges);
 
-/* Adds the io_type, and then the other labels as name=value. */
-void line_add_labels(struct line *line, const json_t *labels);
+/* A histogram's table, to free. */
+char *table_text(const iolat_hist *hist, iolat_ranges ranges, unsigned flags);
 
-/* Adds the count, rate, extremes, and the percentiles that the count supports. */
-void line_add_summary(struct line *line, const iolat_hist *hist, int64_t elapsed_ns);
+/* Adds the io_type, and then the other labels as name=value, but for one (or NULL). */
+void line_add_labels(struct line *line, struct labels labels, const char *but);
 
-void print_warning(FILE *out, const json_t *warning);
-
-/* All of them, after an empty line. */
-void print_warnings(FILE *out, const json_t *warnings);
+void print_warnings(FILE *out, struct warnings warnings);
 
 /*
  * The printers of sections, one file each in this folder. Each prints nothing for a result without

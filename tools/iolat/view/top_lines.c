@@ -7,15 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool is_series_label(const char *name)
-{
-    static const char *const others[] = {"time", "latency_ns", "pid", "tid", "process", "count"};
-    for (size_t i = 0; i < LENGTH(others); i++)
-        if (strcmp(name, others[i]) == 0)
-            return false;
-    return true;
-}
-
 static void print_word(FILE *out, const char *word)
 {
     char *text = printable(word);
@@ -45,13 +36,11 @@ static void print_time(FILE *out, const char *name, int64_t ns)
         fprintf(out, " %s=%.*s%s", name, (int)(unit - words.text), words.text, unit + 1);
 }
 
-static void print_row(FILE *out, const struct row *row, int64_t interval_ns)
+static void print_row(FILE *out, const struct row *row)
 {
-    const char *name;
-    json_t *value;
-    json_object_foreach(row->total->labels, name, value)
-        print_pair(out, name, json_string_value(value));
-    double rate = (double)row->figures[SORT_RATE] * 1e9 / (double)max64(interval_ns, 1);
+    EACH_LABEL(label, row->total->labels)
+        print_pair(out, label.name, label.value);
+    double rate = row_rate(row);
     fprintf(out, " ops=%" PRId64 " rate=%.*f", row->figures[SORT_RATE], rate < 100, rate);
     print_time(out, "p50", row->figures[SORT_P50]);
     print_time(out, "p99", row->figures[SORT_P99]);
@@ -60,29 +49,28 @@ static void print_row(FILE *out, const struct row *row, int64_t interval_ns)
         fprintf(out, " errors=%" PRIu64, row->recent->errors);
 }
 
-static void print_stuck(FILE *out, json_t *operation)
+static void print_stuck(FILE *out, const struct operation *operation)
 {
-    const char *name;
-    json_t *value;
-    json_object_foreach(operation, name, value)
-        if (is_series_label(name))
-            print_pair(out, name, get_text(operation, name));
-    print_time(out, "stuck", get_integer(operation, "latency_ns"));
-    fprintf(out, " pid=%" PRId64, get_integer(operation, "pid"));
-    print_pair(out, "process", get_text(operation, "process"));
-    if (get_integer(operation, "count") > 1)
-        fprintf(out, " in_flight=%" PRId64, get_integer(operation, "count"));
+    EACH_LABEL(label, operation->labels)
+        print_pair(out, label.name, label.value);
+    print_time(out, "stuck", operation->latency_ns.value);
+    if (operation->pid.known && !labels_get(operation->labels, "pid"))
+        fprintf(out, " pid=%" PRId64, operation->pid.value);
+    if (operation->process && !labels_get(operation->labels, "process"))
+        print_pair(out, "process", operation->process);
+    if (operation->count.value > 1)
+        fprintf(out, " in_flight=%" PRId64, operation->count.value);
 }
 
 void print_top_lines(FILE *out, const struct watch *watch)
 {
     struct words now = date_words(wall_clock_ns());
-    for (size_t i = 0; i < watch->row_count + json_array_size(watch->stuck); i++) {
+    for (size_t i = 0; i < watch->rows.count + watch->stuck.count; i++) {
         fprintf(out, "%.19sZ", now.text);
-        if (i < watch->row_count)
-            print_row(out, &watch->rows[i], watch->interval_ns);
+        if (i < watch->rows.count)
+            print_row(out, &watch->rows.items[i]);
         else
-            print_stuck(out, json_array_get(watch->stuck, i - watch->row_count));
+            print_stuck(out, watch->stuck.items[i - watch->rows.count]);
         fputc('\n', out);
     }
 }

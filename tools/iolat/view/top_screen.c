@@ -1,8 +1,8 @@
 /* `iolat top` on a terminal: the table, the selected row's histogram, and what is stuck. */
-#include "cli/options.h"
-#include "live/screen.h"
-#include "util/terminal.h"
+#include "util/names.h"
 #include "util/units.h"
+#include "view/screen.h"
+#include "view/text.h"
 #include "view/top.h"
 
 #include <inttypes.h>
@@ -16,29 +16,25 @@ enum {
     MAX_STUCK_LINES = 4,
 };
 
-/* Adds a word to text, which it frees. */
-static char *append(char *text, const char *separator, const char *word)
+/* Adds a word, which may be NULL, to text. */
+static void append(char **text, const char *separator, const char *word)
 {
-    char *longer = format("%s%s%s", text, text[0] && word[0] ? separator : "", word);
-    free(text);
-    return longer;
+    if (word && word[0])
+        append_text(text, "%s%s", (*text)[0] ? separator : "", word);
 }
 
 /* Printable text, to free: the values of the labels, with the I/O type and the process first. */
-static char *name_of(const json_t *labels, bool is_operation)
+static char *name_of(struct labels labels)
 {
-    const char *name;
-    json_t *value;
-    char *text = format("%s", get_text(labels, "io_type"));
-    if (!is_operation) {
-        text = append(text, dot_separator(), get_text(labels, "process"));
-        if (strcmp(get_text(labels, "pid"), "0") != 0 || !get_text(labels, "process")[0])
-            text = append(text, " ", get_text(labels, "pid"));
-    }
-    json_object_foreach((json_t *)labels, name, value)
-        if (strcmp(name, "io_type") != 0 && strcmp(name, "process") != 0 &&
-            strcmp(name, "pid") != 0 && (!is_operation || is_series_label(name)))
-            text = append(text, dot_separator(), get_text(labels, name));
+    const char *process = labels_get(labels, "process");
+    char *text = copy_text(or_empty(labels_get(labels, "io_type")));
+    append(&text, dot_separator(), process);
+    if (!process || !labels_hold(labels, "pid", "0"))
+        append(&text, " ", labels_get(labels, "pid"));
+    EACH_LABEL(label, labels)
+        if (!same_text(label.name, "io_type") && !same_text(label.name, "process") &&
+            !same_text(label.name, "pid"))
+            append(&text, dot_separator(), label.value);
     char *shown = printable(text[0] ? text : "(no labels)");
     free(text);
     return shown;
@@ -52,24 +48,23 @@ static void draw_cells(struct frame *frame, bool selected, const char *name,
     char *text = fitted(name, -(int)min64(max64(name_columns, MIN_NAME_COLUMNS), MAX_NAME_COLUMNS));
     for (size_t i = 0; i < SORT_NAME && text_columns(text) + FIGURE_COLUMNS < frame->columns; i++) {
         char *cell = fitted(figures[i].text, FIGURE_COLUMNS);
-        text = append(text, "", cell);
+        append(&text, "", cell);
         free(cell);
     }
     frame_line(frame, selected, "%c%s", selected ? '>' : ' ', text);
     free(text);
 }
 
-static void draw_row(struct frame *frame, const struct row *row, int64_t interval_ns, bool selected)
+static void draw_row(struct frame *frame, const struct row *row, bool has_interval, bool selected)
 {
     struct words figures[SORT_NAME] = {{"-"}, {"-"}, {"-"}, {"-"}};
-    if (interval_ns)
-        figures[SORT_RATE] =
-            number_words((double)row->figures[SORT_RATE] * 1e9 / (double)interval_ns);
+    if (has_interval)
+        figures[SORT_RATE] = number_words(row_rate(row));
     for (size_t i = SORT_P50; i <= SORT_MAX; i++)
         if (row->figures[i] >= 0)
             figures[i] = time_words_for(stdout, row->figures[i]);
     figures[SORT_TOTAL] = number_words((double)row->figures[SORT_TOTAL]);
-    char *name = name_of(row->total->labels, false);
+    char *name = name_of(row->total->labels);
     draw_cells(frame, selected, name, figures);
     free(name);
 }
@@ -78,67 +73,70 @@ static void draw_table(struct frame *frame, const struct watch *watch, size_t cu
 {
     static const struct words titles[SORT_NAME] = {{"ops/s"}, {"p50"}, {"p99"}, {"max"}, {"total"}};
     size_t first = lines ? cursor / lines * lines : 0;
-    size_t end = first + lines < watch->row_count ? first + lines : watch->row_count;
+    size_t end = first + lines < watch->rows.count ? first + lines : watch->rows.count;
     first = end < lines ? 0 : end - lines;
-    char *title = lines < watch->row_count
-                      ? format("series %zu to %zu of %zu", first + 1, end, watch->row_count)
+    char *title = lines < watch->rows.count
+                      ? format("series %zu to %zu of %zu", first + 1, end, watch->rows.count)
                       : format("series");
     draw_cells(frame, false, title, titles);
     free(title);
     for (size_t i = first; i < end; i++)
-        draw_row(frame, &watch->rows[i], watch->interval_ns, i == cursor);
-    if (!watch->row_count)
+        draw_row(frame, &watch->rows.items[i], watch->change != NULL, i == cursor);
+    if (!watch->rows.count)
         frame_line(frame, false, " nothing has been recorded yet");
 }
 
-static void draw_title(struct frame *frame, const struct watch *watch)
+static void draw_title(struct frame *frame, const struct result *result,
+                       const struct top_view *view)
 {
-    const json_t *registry = json_object_get(watch->whole->sections, "registry");
-    int64_t writers = get_integer(registry, "writers");
-    char *text = format("%" PRId64 " writer%s%ssince %.19sZ", writers, writers == 1 ? "" : "s",
-                        dot_separator(), get_text(registry, "stats_reset"));
-    if (watch->removed)
-        text = append(text, dot_separator(), "ENDED");
-    else if (json_is_false(json_object_get(registry, "timing")))
-        text = append(text, dot_separator(), "TIMING OFF");
-    text =
-        append(text, dot_separator(), get_text(json_array_get(watch->whole->warnings, 0), "code"));
-    frame_line(frame, false, "%s%s%s", text, dot_separator(), watch->path);
+    const struct registry_facts *registry = &result->registry;
+    char *text = copy_text("");
+    if (registry->writers.known)
+        append_text(&text, "%" PRId64 " writer%s%s", registry->writers.value,
+                    registry->writers.value == 1 ? "" : "s", dot_separator());
+    append_text(&text, "since %.19sZ", date_words(result->started_unix_ns).text);
+    if (view->ended)
+        append(&text, dot_separator(), "ENDED");
+    else if (registry->timing.known && !registry->timing.value)
+        append(&text, dot_separator(), "TIMING OFF");
+    append(&text, dot_separator(), result->warnings.count ? result->warnings.items->code : NULL);
+    frame_line(frame, false, "%s%s%s", text, dot_separator(), view->subject);
     free(text);
 }
 
-static void draw_stuck(struct frame *frame, const json_t *stuck, size_t lines)
+static void draw_stuck(struct frame *frame, struct stuck stuck, size_t lines)
 {
     if (!lines)
         return;
-    frame_line(frame, true, "stuck in flight: %zu", json_array_size(stuck));
+    frame_line(frame, true, "stuck in flight: %zu", stuck.count);
     for (size_t i = 0; i + 1 < lines; i++) {
-        const json_t *operation = json_array_get(stuck, i);
-        int64_t count = get_integer(operation, "count");
-        char *name = name_of(operation, true);
-        char *age = fitted(time_words_for(stdout, get_integer(operation, "latency_ns")).text, 9);
-        char *others = count > 1 ? format(" (oldest of %" PRId64 ")", count) : format("%s", "");
-        frame_line(frame, false, "%s  %s[%" PRId64 "]  %s%s", age, get_text(operation, "process"),
-                   get_integer(operation, "pid"), name, others);
+        const struct operation *operation = stuck.items[i];
+        char *name = name_of(operation->labels);
+        char *text = fitted(time_words_for(stdout, operation->latency_ns.value).text, 9);
+        if (operation->pid.known)
+            append_text(&text, "  %s[%" PRId64 "]", or_empty(operation->process),
+                        operation->pid.value);
+        append(&text, "  ", name);
+        if (operation->count.value > 1)
+            append_text(&text, " (oldest of %" PRId64 ")", operation->count.value);
+        frame_line(frame, false, "%s", text);
         free(name);
-        free(age);
-        free(others);
+        free(text);
     }
 }
 
 static const struct series *shown_series(const struct watch *watch, const struct top_view *view)
 {
-    if (!watch->row_count)
+    if (!watch->rows.count)
         return NULL;
-    return view->recent_histogram ? watch->rows[view->cursor].recent
-                                  : watch->rows[view->cursor].total;
+    return view->recent_histogram ? watch->rows.items[view->cursor].recent
+                                  : watch->rows.items[view->cursor].total;
 }
 
 static int histogram_rows(const struct series *series, iolat_ranges ranges)
 {
     iolat_range rows[IOLAT_MAX_ROWS];
-    bool has_table = series && iolat_hist_count(series->hist);
-    return has_table ? (int)iolat_hist_rows(series->hist, ranges, rows) : 0;
+    return series && series->hist->summary.count ? (int)hist_rows(series->hist, ranges, rows) : 0;
 }
 
 /* Short of lines, it leaves out the fastest rows; the running share still tells what they hold. */
@@ -146,10 +144,9 @@ static void draw_rows(struct frame *frame, const struct series *series, iolat_ra
                       int lines)
 {
     int hidden = histogram_rows(series, ranges) + 1 - lines;
-    unsigned flags = terminal_flags(stdout) & IOLAT_TEXT_UTF8;
-    size_t size = iolat_format_table(NULL, 0, series->hist, ranges, flags) + 1;
-    char *table = must(malloc(size));
-    iolat_format_table(table, size, series->hist, ranges, flags);
+    iolat_hist *hist = hist_unpack(series->hist);
+    char *table = table_text(hist, ranges, terminal_flags(stdout) & IOLAT_TEXT_UTF8);
+    iolat_hist_free(hist);
     char *rest = table;
     frame_line(frame, false, "%s", strsep(&rest, "\n"));
     if (hidden > 0)
@@ -164,15 +161,16 @@ static void draw_histogram(struct frame *frame, const struct watch *watch,
                            const struct top_view *view, int lines)
 {
     const struct series *series = shown_series(watch, view);
-    if (!watch->row_count || lines < 3)
+    if (!watch->rows.count || lines < 3)
         return;
-    char *name = name_of(watch->rows[view->cursor].total->labels, false);
-    char *title = format("%s: %s", view->recent_histogram ? "last interval" : "since reset", name);
-    if (series && series->errors) {
-        char *errors = format("%" PRIu64 " failed", series->errors);
-        title = append(title, dot_separator(), errors);
-        free(errors);
-    }
+    char *name = name_of(watch->rows.items[view->cursor].total->labels);
+    char *title = format("%s: %s",
+                         view->recent_histogram ? "last interval"
+                         : view->can_reset      ? "since reset"
+                                                : "in all",
+                         name);
+    if (series && series->errors)
+        append_text(&title, "%s%" PRIu64 " failed", dot_separator(), series->errors);
     int rows = histogram_rows(series, view->ranges);
     frame_line(frame, false, "%s", "");
     frame_line(frame, false, "%s", title);
@@ -184,21 +182,16 @@ static void draw_histogram(struct frame *frame, const struct watch *watch,
     free(name);
 }
 
-static void draw_keys(struct frame *frame, const struct watch *watch, const char *message)
+static void draw_keys(struct frame *frame, const struct watch *watch, const struct top_view *view)
 {
-    const json_t *group_by = watch->selection.group_by;
-    const char *group = json_string_value(json_array_get(group_by, 0));
     char *order = choice_name(SORT_CHOICES, (int)watch->order);
     while (frame->used < frame->lines - 1)
         frame_line(frame, false, "%s", "");
-    if (message)
-        frame_line(frame, true, "%s", message);
+    if (view->message)
+        frame_line(frame, true, "%s", view->message);
     else
-        frame_line(frame, false, "q quit  j/k select  s sort: %s  g group: %s  i interval  r reset",
-                   order,
-                   group      ? group
-                   : group_by ? "io_type"
-                              : "none");
+        frame_line(frame, false, "q quit  j/k select  s sort: %s  g group: %s  i interval%s", order,
+                   view->group, view->can_reset ? "  r reset" : "");
     free(order);
 }
 
@@ -207,17 +200,17 @@ void draw_top(const struct watch *watch, const struct top_view *view)
     struct frame frame;
     frame_begin(&frame);
     int64_t room = max64(frame.lines - 3, 1); /* less the title, the table's heading and the keys */
-    int64_t stuck = (int64_t)json_array_size(watch->stuck);
+    int64_t stuck = (int64_t)watch->stuck.count;
     int64_t stuck_lines = stuck ? min64(min64(stuck, MAX_STUCK_LINES) + 1, room - 1) : 0;
     room -= stuck_lines;
     int64_t histogram_lines = histogram_rows(shown_series(watch, view), view->ranges) + 3;
     int64_t table_lines = max64(room - histogram_lines, (room + 2) / 3);
-    table_lines = min64(table_lines, max64((int64_t)watch->row_count, 1));
+    table_lines = min64(table_lines, max64((int64_t)watch->rows.count, 1));
 
-    draw_title(&frame, watch);
+    draw_title(&frame, watch->result, view);
     draw_table(&frame, watch, view->cursor, (size_t)table_lines);
     draw_stuck(&frame, watch->stuck, (size_t)stuck_lines);
     draw_histogram(&frame, watch, view, (int)(room - table_lines));
-    draw_keys(&frame, watch, view->message);
+    draw_keys(&frame, watch, view);
     frame_show(&frame);
 }

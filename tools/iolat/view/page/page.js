@@ -59,7 +59,7 @@ function notices() {
   const list = report.warnings.map(({ code, message }) => notice("", code, message));
   const { verdict } = report.sections;
   if (report.status !== "complete") {
-    const ended = report.status === "failed" ? "failed" : "ended early";
+    const ended = { failed: "failed", running: "had not ended" }[report.status] ?? "ended early";
     list.unshift(notice("fail", report.status, `These figures are from a run that ${ended}.`));
   }
   if (isObject(verdict)) {
@@ -164,6 +164,11 @@ function listTable(list) {
   return table(names.map(memberName), rows, isNumber);
 }
 
+function worstFirst(verdicts) {
+  const rank = (verdict) => ({ fail: 0, pass: 2 })[verdict?.outcome] ?? 1;
+  return Array.isArray(verdicts) ? [...verdicts].sort((a, b) => rank(a) - rank(b)) : null;
+}
+
 function listCard(title, list) {
   return Array.isArray(list) && list.some(isObject) ? card(title, listTable(list)) : null;
 }
@@ -197,7 +202,7 @@ function sheetsOf([name, section]) {
 }
 
 function environment() {
-  const shownElsewhere = ["command", "slowest", "unfinished", "verdict", "merged"];
+  const shownElsewhere = ["command", "slowest", "unfinished", "verdict", "verdicts", "merged"];
   const sheets = Object.entries(report.sections)
     .filter(([name]) => !shownElsewhere.includes(name))
     .flatMap(sheetsOf);
@@ -207,6 +212,7 @@ function environment() {
 fill(document.body, {}, [
   header(),
   notices(),
+  listCard("Verdicts, the worst first", worstFirst(report.sections.verdicts)),
   summary(),
   report.series.map(seriesCard),
   listCard("Unfinished operations", report.sections.unfinished),

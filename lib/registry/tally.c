@@ -1,0 +1,143 @@
+/* Adding up cells, and turning the sum into a histogram. */
+#include "read.h"
+
+#include <errno.h>
+#include <string.h>
+
+static uint64_t plus(uint64_t a, uint64_t b)
+{
+    return a > UINT64_MAX - b ? UINT64_MAX : a + b;
+}
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+void iolat_private_clear_tally(struct tally *tally)
+{
+    memset(tally->totals, 0, sizeof tally->totals);
+    tally->min_ns = INT64_MAX;
+    tally->max_ns = -1;
+    tally->chunks_used = 0;
+}
+
+static bool has_chunk(const struct tally *tally, size_t index)
+{
+    return tally->chunks_used >> index & 1;
+}
+
+static uint64_t *use_chunk(struct tally *tally, size_t index)
+{
+    if (!has_chunk(tally, index))
+        memset(tally->counts[index], 0, sizeof tally->counts[index]);
+    tally->chunks_used |= UINT64_C(1) << index;
+    return tally->counts[index];
+}
+
+static void add_counter(uint64_t value, uint64_t *mark, uint64_t *own, uint64_t *former,
+                        bool raise_mark)
+{
+    if (raise_mark)
+        raise_to(mark, value);
+    uint64_t below_mark = own == former ? value : least(value, IOLAT_LOAD(*mark));
+    *own = plus(*own, value - below_mark);
+    *former = plus(*former, below_mark);
+}
+
+static void add_extremes(struct tally *tally, int64_t min_ns, int64_t max_ns)
+{
+    tally->min_ns = min_ns < tally->min_ns ? min_ns : tally->min_ns;
+    tally->max_ns = max_ns > tally->max_ns ? max_ns : tally->max_ns;
+}
+
+bool iolat_private_add_cell(const iolat_registry *registry, cell *from, struct destination to)
+{
+    uint64_t latest = ACQUIRE(from->latest);
+    for (size_t index = 0; index < CHUNKS; index++) {
+        if (!ACQUIRE(from->chunks[index]))
+            continue;
+        struct chunk *chunk = chunk_of(registry, from, index);
+        if (!chunk)
+            return false;
+        uint64_t counts[CHUNK_BUCKETS];
+        uint64_t *own = use_chunk(to.own, index);
+        uint64_t *former = use_chunk(to.former, index);
+        iolat_private_read_chunk(chunk, index, latest, counts);
+        for (size_t i = 0; i < CHUNK_BUCKETS; i++)
+            if (counts[i])
+                add_counter(counts[i], &chunk->marks[i], &own[i], &former[i], to.raise_marks);
+    }
+    for (size_t i = 0; i < TOTALS; i++)
+        add_counter(ACQUIRE(from->totals[i]), &from->marks[i], &to.own->totals[i],
+                    &to.former->totals[i], to.raise_marks);
+    add_extremes(to.own, ACQUIRE(from->min_ns), ACQUIRE(from->max_ns));
+    add_extremes(to.former, ACQUIRE(from->former_min_ns), ACQUIRE(from->former_max_ns));
+    return true;
+}
+
+void iolat_private_subtract_baseline(const iolat_registry *registry, const cell *common,
+                                     struct tally *tally)
+{
+    for (size_t index = 0; index < CHUNKS; index++) {
+        const struct chunk *chunk = chunk_of(registry, common, index);
+        uint64_t *counts = tally->counts[index];
+        for (size_t i = 0; chunk && has_chunk(tally, index) && i < CHUNK_BUCKETS; i++)
+            counts[i] -= least(counts[i], IOLAT_LOAD(chunk->marks[i]));
+    }
+    for (size_t i = 0; i < TOTALS; i++)
+        if (tally->totals[i] != UINT64_MAX)
+            tally->totals[i] -= least(tally->totals[i], IOLAT_LOAD(common->marks[i]));
+}
+
+/*
+ * A measured extreme that lies in the outermost bucket. If it does not, as after a reset, the
+ * bucket's own bound stands in.
+ */
+static int64_t fit_extreme(int64_t measured_ns, size_t bucket, bool upper, bool *is_bound)
+{
+    int64_t low_ns = iolat_layout_low_ns(IOLAT_LAYOUT_REGISTRY, bucket);
+    int64_t high_ns = iolat_layout_high_ns(IOLAT_LAYOUT_REGISTRY, bucket);
+    high_ns -= high_ns != IOLAT_OPEN_END;
+    if (measured_ns >= low_ns && measured_ns <= high_ns)
+        return measured_ns;
+    *is_bound = true;
+    return upper ? high_ns : low_ns;
+}
+
+int iolat_private_fill_entry(iolat_entry *entry, const struct tally *tally, bool was_reset)
+{
+    const uint64_t most = UINT64_C(1) << 62;
+    iolat_summary summary = {
+        .sum_ns = (int64_t)least(tally->totals[IOLAT_PRIVATE_SUM_NS], INT64_MAX),
+        .backward_steps = least(tally->totals[IOLAT_PRIVATE_BACKWARD_STEPS], most),
+        .extremes_are_bounds = was_reset,
+    };
+    size_t first = BUCKETS;
+    size_t last = 0;
+    entry->bytes = least(tally->totals[IOLAT_PRIVATE_BYTES], INT64_MAX);
+    entry->errors = least(tally->totals[IOLAT_PRIVATE_ERRORS], INT64_MAX);
+    entry->hist = iolat_hist_new(IOLAT_LAYOUT_REGISTRY);
+    if (!entry->hist)
+        return ENOMEM;
+
+    for (size_t index = 0; index < CHUNKS; index++) {
+        for (size_t i = 0; has_chunk(tally, index) && i < CHUNK_BUCKETS; i++) {
+            uint64_t count = tally->counts[index][i];
+            if (!count)
+                continue;
+            last = index * CHUNK_BUCKETS + i;
+            first = least(first, last);
+            summary.count = plus(summary.count, count);
+            if (last >= BUCKETS || summary.count > most)
+                return EBADMSG;
+            iolat_hist_record_many(entry->hist, iolat_layout_low_ns(IOLAT_LAYOUT_REGISTRY, last),
+                                   count);
+        }
+    }
+    if (!summary.count)
+        return 0;
+    summary.min_ns = fit_extreme(tally->min_ns, first, false, &summary.extremes_are_bounds);
+    summary.max_ns = fit_extreme(tally->max_ns, last, true, &summary.extremes_are_bounds);
+    return iolat_hist_restore(entry->hist, &summary) == 0 ? 0 : EBADMSG;
+}

@@ -1,0 +1,299 @@
+#include "analyse/comparison.h"
+
+#include "analyse/blind_spots.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const side_letters[] = {"A", "B"};
+
+/* The first doubt is the one that is told. */
+static void doubt(struct comparison *comparison, const char *sentence)
+{
+    if (!comparison->doubt)
+        comparison->doubt = sentence;
+}
+
+static bool is_empty(const struct series *series)
+{
+    return !series->hist->summary.count && !series->errors;
+}
+
+static struct metric *add_metric(struct pair *pair, const char *name, enum metric_kind kind,
+                                 double before, double after)
+{
+    APPEND(pair->metrics,
+           (struct metric){.kind = kind, .value = {before, after}, .threshold_percent = NAN});
+    struct metric *metric = &pair->metrics.items[pair->metrics.count - 1];
+    metric->change_percent = before == after ? 0 : (after - before) * 100 / before;
+    snprintf(metric->name, sizeof metric->name, "%s", name);
+    return metric;
+}
+
+static void add_judgement(struct pair *pair, const char *name, enum metric_kind kind,
+                          struct judgement judgement)
+{
+    add_metric(pair, name, kind, judgement.value[0], judgement.value[1])->outcome =
+        judgement.outcome;
+}
+
+static double rate_of(const struct series *series)
+{
+    return series->elapsed_ns
+               ? (double)series->hist->summary.count * 1e9 / (double)series->elapsed_ns
+               : NAN;
+}
+
+static double max_of(const struct hist *hist)
+{
+    return hist->summary.count ? (double)hist->summary.max_ns : NAN;
+}
+
+static void add_percentile(struct pair *pair, const struct sample samples[2], size_t index,
+                           bool judged)
+{
+    struct gate gate = samples[0].side->gates->items[index];
+    judged &= !isnan(gate.threshold_percent);
+    enum outcome outcome = judged ? judge_percentile(samples, samples + 1, index) : OUTCOME_SHOWN;
+    /* A pause of iolat's own makes everything that fell due in it late. */
+    if (outcome == OUTCOME_REGRESSION && series_is(samples[1].series, "measure", "response") &&
+        samples[1].side->paused_ns >
+            (double)samples[1].series->elapsed_ns * (1 - gate.percent / 100) / 2)
+        outcome = OUTCOME_NOISE;
+    /* B's own account is that its tail came from waiting for a CPU. */
+    if (outcome == OUTCOME_REGRESSION && gate.percent >= 99 &&
+        result_has_warning(samples[1].side->sum, "scheduler-tail"))
+        outcome = OUTCOME_NOISE;
+
+    double values[2];
+    for (size_t side = 0; side < 2; side++) {
+        bool shown =
+            outcome == OUTCOME_REGRESSION ||
+            iolat_percentile_supported(samples[side].series->hist->summary.count, gate.percent);
+        values[side] = shown ? (double)dense_percentile(samples[side].hist, gate.percent) : NAN;
+    }
+    char *name = format("p%.10g", gate.percent);
+    struct metric *metric = add_metric(pair, name, METRIC_LATENCY, values[0], values[1]);
+    free(name);
+    metric->threshold_percent = judged ? gate.threshold_percent : NAN;
+    metric->outcome = outcome;
+}
+
+static void add_blind_spots(struct pair *pair, const struct sample samples[2])
+{
+    const struct series *before = samples[0].series;
+    const struct series *after = samples[1].series;
+    if (series_is(after, "measure", "rested")) {
+        struct judgement rested = judge_rested(before->hist, after->hist);
+        if (rested.outcome != OUTCOME_SHOWN)
+            add_judgement(pair, "rested", METRIC_RESTED, rested);
+        return;
+    }
+    /* Response times overlap in a backlog. Their percentiles already weigh a stall by its time. */
+    if (!series_is(after, "measure", "response")) {
+        struct judgement stalls = judge_stalls(samples, samples + 1);
+        if (stalls.outcome != OUTCOME_OK)
+            add_judgement(pair, "stalled", METRIC_STALLED, stalls);
+    }
+    if (before->errors || after->errors)
+        add_judgement(pair, "failed", METRIC_FAILED, judge_errors(before, after));
+}
+
+static void add_pair(struct comparison *comparison, const struct series *before,
+                     const struct series *after, iolat_layout layout)
+{
+    const struct side *const *sides = comparison->sides;
+    const struct sample samples[] = {side_sample(sides[0], before, layout),
+                                     side_sample(sides[1], after, layout)};
+    APPEND(comparison->pairs, (struct pair){{before, after}, .layout = layout});
+    struct pair *pair = &comparison->pairs.items[comparison->pairs.count - 1];
+    if (!iolat_layout_equal(hist_layout(before->hist), hist_layout(after->hist)))
+        result_warn(comparison->notes, "layouts-folded",
+                    "A and B have different bucket layouts, and were folded to the coarser one.");
+
+    bool judged = !series_is(before, "measure", "rested") && !(is_empty(before) && is_empty(after));
+    add_metric(pair, "rate", METRIC_RATE, rate_of(before), rate_of(after));
+    for (size_t i = 0; i < sides[0]->gates->count; i++)
+        add_percentile(pair, samples, i, judged);
+    add_metric(pair, "max", METRIC_LATENCY, max_of(before->hist), max_of(after->hist));
+    add_blind_spots(pair, samples);
+
+    iolat_hist_free(samples[0].hist);
+    iolat_hist_free(samples[1].hist);
+    EACH(metric, pair->metrics)
+        if (metric->outcome > comparison->outcome)
+            comparison->outcome = metric->outcome;
+    if (judged && samples[0].history->runs == sides[0]->runs &&
+        samples[1].history->runs < sides[1]->runs)
+        doubt(comparison, "A series that is in every run of A is missing or empty in a run of B.");
+}
+
+/* Returns whether it leaves a gap in the comparison. Older results have no rested series. */
+static bool add_unmatched(struct comparison *comparison, size_t side, const struct series *series)
+{
+    if (!series_is(series, "measure", "rested")) {
+        if (!is_empty(series))
+            doubt(comparison, "A series is on one side only. --filter can leave it out, and "
+                              "--group-by can set aside labels that differ.");
+        return true;
+    }
+    iolat_layout layout = hist_layout(series->hist);
+    const struct series *absent =
+        result_add_series(comparison->absent, labels_copy(series->labels), hist_empty(layout));
+    add_pair(comparison, side ? absent : series, side ? series : absent, layout);
+    return false;
+}
+
+/* An unpaced run's latency is what a paced run calls its service time. */
+static size_t place_of_match(const struct result *result, const struct series *series)
+{
+    size_t place = index_find(&result->index, series->labels);
+    if (place != NOWHERE)
+        return place;
+    struct labels other = labels_copy(series->labels);
+    if (series_is(series, "measure", "service"))
+        labels_remove(&other, "measure");
+    else
+        labels_offer(&other, "measure", "service");
+    place = index_find(&result->index, other);
+    labels_clear(&other);
+    return place;
+}
+
+static void pair_up(struct comparison *comparison)
+{
+    const struct result *before = comparison->sides[0]->sum;
+    const struct result *after = comparison->sides[1]->sum;
+    size_t unmatched[2] = {0};
+    bool *taken = must(calloc(after->series.count + 1, sizeof *taken));
+    EACH(series, before->series) {
+        size_t place = place_of_match(after, *series);
+        bool found = place != NOWHERE && !taken[place];
+        const struct series *match = found ? after->series.items[place] : *series;
+        iolat_layout layout =
+            iolat_layout_common(hist_layout((*series)->hist), hist_layout(match->hist));
+        if (found && iolat_layout_valid(layout)) {
+            add_pair(comparison, *series, match, layout);
+            taken[place] = true;
+            comparison->matched++;
+        } else {
+            unmatched[0] += add_unmatched(comparison, 0, *series);
+        }
+    }
+    for (size_t i = 0; i < after->series.count; i++)
+        unmatched[1] += !taken[i] && add_unmatched(comparison, 1, after->series.items[i]);
+    for (size_t side = 0; side < 2; side++)
+        if (unmatched[side])
+            result_warn(comparison->notes, "unmatched-series",
+                        "%zu of the %zu series of %s had no match in %s.", unmatched[side],
+                        comparison->sides[side]->sum->series.count, side_letters[side],
+                        side_letters[!side]);
+    free(taken);
+}
+
+static void warn_about_side(struct comparison *comparison, size_t side)
+{
+    enum {
+        MOST_WARNINGS = 100
+    };
+    const struct result *sum = comparison->sides[side]->sum;
+    const char *letter = side_letters[side];
+    if (sum->status != RESULT_COMPLETE)
+        result_warn(comparison->notes, "incomplete-run", "A run of %s has the status %s.", letter,
+                    result_status_names[sum->status]);
+    double errors = 0;
+    for (size_t i = 0; i < sum->series.count; i++)
+        if (!series_is(sum->series.items[i], "measure", "service"))
+            errors += (double)sum->series.items[i]->errors;
+    if (errors > 0)
+        result_warn(comparison->notes, "failed-operations",
+                    "%.0f operations of %s failed, and are in no histogram.", errors, letter);
+    for (size_t i = 0; i < sum->warnings.count && i < MOST_WARNINGS; i++)
+        result_warn(comparison->notes, or_empty(sum->warnings.items[i].code), "In %s: %s", letter,
+                    or_empty(sum->warnings.items[i].message));
+}
+
+/* Lighter work can hide a slower disk. So B may fail at other work, but cannot pass. */
+static void check_workloads(struct comparison *comparison)
+{
+    const struct side *before = comparison->sides[0];
+    const struct side *after = comparison->sides[1];
+    char *in_work = before->work && after->work
+                        ? method_differences(before->work, after->work, not_the_work())
+                        : NULL;
+    char *in_all = method_differences(before->sum, after->sum, 0);
+    if (in_all || in_work)
+        result_warn(comparison->notes, "different-workloads",
+                    "A and B were not measured the same way: they differ in %s.",
+                    in_all ? in_all : in_work);
+    if (in_work)
+        doubt(comparison, "A and B did different work, so B's figures cannot clear it.");
+    if (before->mixed_work != after->mixed_work)
+        doubt(comparison, "The runs of one side did different work from one another.");
+    free(in_work);
+    free(in_all);
+}
+
+/* Operations that failed or hung are in no histogram, so the percentiles can look healthy. */
+static const char *breakdown_of(const struct result *sum)
+{
+    if (sum->status == RESULT_FAILED)
+        return "failed";
+    if (result_has_warning(sum, "fio-errors-skipped"))
+        return "went on after errors";
+    return result_has_warning(sum, "unfinished") ? "ended with an operation stuck" : NULL;
+}
+
+static void check_runs(struct comparison *comparison)
+{
+    static const char *const flattering[] = {"served-from-cache", "not-durable", "partial-coverage",
+                                             "registry-lost-counts"};
+    const struct result *before = comparison->sides[0]->sum;
+    const struct result *after = comparison->sides[1]->sum;
+    comparison->breakdown = breakdown_of(before) ? NULL : breakdown_of(after);
+    if (breakdown_of(after))
+        doubt(comparison, "A run of B failed or hung, and so did a run of A.");
+    if (after->status != RESULT_COMPLETE)
+        doubt(comparison, "A run of B did not reach its end.");
+    /* A registry lists what is in flight, and does not call it stuck. */
+    EACH(operation, after->unfinished)
+        if (operation->latency_ns.value >= SECOND)
+            doubt(comparison, "An operation of B had been in flight for a second or more.");
+    if (after->target.beneath && !same_text(after->target.beneath, before->target.beneath))
+        doubt(comparison, "Unlike A's, B's device has memory or a file under it: see its heading.");
+    for (size_t i = 0; i < LENGTH(flattering); i++)
+        if (result_has_warning(after, flattering[i]) && !result_has_warning(before, flattering[i]))
+            doubt(comparison, "Unlike A, B missed the disk or left operations out: see its "
+                              "warnings.");
+}
+
+struct comparison compare_sides(const struct side *before, const struct side *after)
+{
+    struct comparison comparison = {{before, after}, .notes = result_new(), .absent = result_new()};
+    check_runs(&comparison);
+    check_workloads(&comparison);
+    pair_up(&comparison);
+    warn_about_side(&comparison, 0);
+    warn_about_side(&comparison, 1);
+    if (comparison.outcome == OUTCOME_SHOWN)
+        doubt(&comparison, "No series has operations to judge.");
+
+    enum decision decision = DECISION_PASS;
+    if (comparison.breakdown || comparison.outcome == OUTCOME_REGRESSION)
+        decision = DECISION_FAIL;
+    else if (comparison.doubt || comparison.outcome >= OUTCOME_TOO_FEW)
+        decision = DECISION_UNDECIDED;
+    comparison.notes->verdict = verdict_make(decision, comparison_message(&comparison, decision));
+    return comparison;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    EACH(pair, comparison->pairs)
+        free(pair->metrics.items);
+    free(comparison->pairs.items);
+    result_free(comparison->notes);
+    result_free(comparison->absent);
+}

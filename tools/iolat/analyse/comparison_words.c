@@ -1,0 +1,75 @@
+/* A comparison's verdict in words, and its rows. */
+#include "analyse/comparison.h"
+
+#include <stdlib.h>
+
+/* What the verdict says of a metric of each kind, when it fails and when it is in doubt. */
+static const struct {
+    const char *failed;
+    const char *doubted;
+} kinds[] = {
+    [METRIC_LATENCY] = {"rose past the threshold, by more than the noise.",
+                        "may have risen past the threshold, but within the noise. More runs a "
+                        "side would tell."},
+    [METRIC_STALLED] = {"lost much of its time to operations far slower than A's.",
+                        "had a stall, which may be chance or a pause of iolat's own. Run B again."},
+    [METRIC_FAILED] = {"failed more often than in A.",
+                       "failed too often for a pass, but not surely more often than in A."},
+    [METRIC_RESTED] = {"was ten times as slow after every rest.",
+                       "stalled once after a rest. Run B again."},
+};
+
+static char *metric_sentence(const struct pair *pair, const struct metric *metric)
+{
+    char *subject = copy_text(labels_get(pair->series[0]->labels, "io_type"));
+    EACH_LABEL(label, pair->series[0]->labels)
+        if (!same_text(label.name, "io_type"))
+            append_text(&subject, "%s%s=%s", subject ? " " : "", label.name, label.value);
+    subject = subject ? subject : copy_text("a series");
+    bool failed = metric->outcome == OUTCOME_REGRESSION;
+    bool named = metric->kind == METRIC_LATENCY;
+    char *sentence =
+        metric->outcome == OUTCOME_TOO_FEW
+            ? format("There are too few samples to judge %s of %s. Run longer, or choose what to "
+                     "gate with --threshold and --filter.",
+                     named ? metric->name : "a stall", subject)
+            : format("%s, %s%s%s %s", failed ? "Regression: in B" : "In B",
+                     named ? metric->name : "", named ? " of " : "", subject,
+                     failed ? kinds[metric->kind].failed : kinds[metric->kind].doubted);
+    free(subject);
+    return sentence;
+}
+
+char *comparison_message(const struct comparison *comparison, enum decision decision)
+{
+    if (comparison->breakdown)
+        return format("Regression: a run of B %s.", comparison->breakdown);
+    if (decision == DECISION_UNDECIDED && comparison->doubt)
+        return copy_text(comparison->doubt);
+    EACH(pair, comparison->pairs)
+        EACH(metric, pair->metrics)
+            if (decision != DECISION_PASS && metric->outcome == comparison->outcome)
+                return metric_sentence(pair, metric);
+    return copy_text("No regression.");
+}
+
+void share_rows(const struct pair *pair, iolat_ranges ranges, struct shared_rows *shared)
+{
+    iolat_hist *extremes = dense_new(pair->layout);
+    for (size_t side = 0; side < 2; side++) {
+        iolat_summary summary = pair->series[side]->hist->summary;
+        iolat_hist_record_many(extremes, summary.min_ns, summary.count > 0);
+        iolat_hist_record_many(extremes, summary.max_ns, summary.count > 0);
+    }
+    memset(shared, 0, sizeof *shared);
+    shared->count = iolat_hist_rows(extremes, ranges, shared->rows);
+    iolat_hist_free(extremes);
+    for (size_t side = 0; side < 2; side++) {
+        size_t row = 0;
+        for (struct hist_walk walk = {0}; hist_next(pair->series[side]->hist, &walk);) {
+            while (walk.bucket.low_ns >= shared->rows[row].high_ns)
+                row++;
+            shared->counts[side][row] += walk.bucket.count;
+        }
+    }
+}

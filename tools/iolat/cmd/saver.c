@@ -1,0 +1,71 @@
+#include "cmd/saver.h"
+
+#include "util/interrupt.h"
+#include "util/terminal.h"
+
+static void *save(void *context)
+{
+    struct saver *saver = context;
+    /* A sync could hold up the very disk that is being measured. */
+    saver->problem = output_replace(&saver->output, saver->saving, false);
+    return NULL;
+}
+
+static void after_join(struct saver *saver)
+{
+    result_free(saver->saving);
+    saver->saving = NULL;
+}
+
+bool saver_is_ready(struct saver *saver)
+{
+    if (saver->saving && pthread_tryjoin_np(saver->thread, NULL) == 0) {
+        after_join(saver);
+        if (saver->problem && !saver->complained && !would_block(stderr))
+            fail_to_save(&saver->output, saver->problem);
+        saver->complained = saver->problem;
+    }
+    return !saver->saving;
+}
+
+void saver_start(struct saver *saver, struct result *result)
+{
+    saver->saving = result;
+    if (start_thread(&saver->thread, save, saver))
+        after_join(saver);
+}
+
+void saver_wait(struct saver *saver)
+{
+    if (saver_is_ready(saver))
+        return;
+    struct timespec soon = {wall_clock_ns() / SECOND + 2, 0};
+    if (pthread_timedjoin_np(saver->thread, NULL, &soon) != 0) {
+        interrupt_release();
+        pthread_join(saver->thread, NULL);
+    }
+    after_join(saver);
+}
+
+int saver_finish(struct saver *saver, const struct result *result)
+{
+    saver_wait(saver);
+    const char *problem = saver->output.path ? output_replace(&saver->output, result, true) : NULL;
+    return problem ? fail_to_save(&saver->output, problem) : EXIT_DONE;
+}
+
+int saver_deliver(struct saver *saver, const struct result *result, int verdict)
+{
+    /* Printing goes first, since the disk may be stuck; unless it is the reader who is. */
+    bool saves_first = would_block(stdout);
+    int unsaved = saves_first ? saver_finish(saver, result) : EXIT_DONE;
+    if (saves_first)
+        interrupt_release();
+    int format = saver->output.json ? FORMAT_JSON : FORMAT_TEXT;
+    int unprinted = output_print(&saver->output, format, result, stdout);
+    if (!saves_first)
+        unsaved = saver_finish(saver, result);
+    if (result->status == RESULT_INTERRUPTED && interrupt_signal())
+        return EXIT_SIGNAL + interrupt_signal();
+    return unsaved || unprinted || result->status == RESULT_FAILED ? EXIT_ERROR : verdict;
+}

@@ -1,0 +1,19 @@
+/* What a fio job's options say about its workload. */
+#ifndef FORMAT_FIO_OPTIONS_H
+#define FORMAT_FIO_OPTIONS_H
+
+#include "format/json.h"
+
+/* The job's options over the global ones, without its name, as a new object. */
+json_t *fio_options(const json_t *document, const json_t *job);
+
+/* The options in the terms of the "workload" section, as a new object. */
+json_t *fio_workload(const json_t *options);
+
+/* The io_type of the job's syncs. */
+const char *fio_sync_type(const json_t *options);
+
+/* Appends the parts of a heading for one of the job's directions, such as its reads. */
+void fio_describe(const json_t *options, const json_t *direction, struct texts *description);
+
+#endif

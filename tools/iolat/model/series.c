@@ -1,0 +1,47 @@
+#include "model/series.h"
+
+#include <stdlib.h>
+
+void intervals_clear(struct intervals *intervals)
+{
+    EACH(interval, *intervals)
+        free(interval->hist);
+    free(intervals->items);
+    *intervals = (struct intervals){0};
+}
+
+void series_free(struct series *series)
+{
+    EACH(error, series->errors_by_errno)
+        free(error->name);
+    free(series->errors_by_errno.items);
+    intervals_clear(&series->intervals);
+    texts_clear(&series->description);
+    labels_clear(&series->labels);
+    free(series->hist);
+    free(series);
+}
+
+static struct errno_count *find_errno(const struct series *series, const char *name)
+{
+    EACH(error, series->errors_by_errno)
+        if (strcmp(error->name, name) == 0)
+            return error;
+    return NULL;
+}
+
+void series_add_errors(struct series *series, const char *errno_name, uint64_t count)
+{
+    struct errno_count *error = find_errno(series, errno_name);
+    if (error)
+        error->count += count;
+    else
+        APPEND(series->errors_by_errno, (struct errno_count){copy_text(errno_name), count});
+    series->errors += count;
+}
+
+uint64_t series_errors_of(const struct series *series, const char *errno_name)
+{
+    const struct errno_count *error = find_errno(series, errno_name);
+    return error ? error->count : 0;
+}

@@ -1,0 +1,37 @@
+/*
+ * What each thread has counted in a registry, from one snapshot to the next.
+ *
+ * When an ended thread's memory is reused, the registry moves its counts to pid 0. Seen by process,
+ * one counter would fall and another jump. So a reader remembers whose they were.
+ */
+#ifndef SOURCE_REGISTRY_SHARES_H
+#define SOURCE_REGISTRY_SHARES_H
+
+#include "model/hist.h"
+
+/* One entry of a snapshot. */
+struct share {
+    int series;
+    const iolat_labels *labels; /* while the snapshot lasts */
+    iolat_thread owner;
+    struct hist *hist;
+    uint64_t bytes;
+    uint64_t errors;
+};
+
+struct shares LIST(struct share);
+
+/* A visitor for iolat_snapshot_visit, whose context is the list. */
+void shares_add(void *shares, const iolat_entry *entry);
+
+/*
+ * Adds to departed those of before that are gone from now, and clears before. They are kept by the
+ * name of their process; with by_pid, by its pid too. With forget, those of a pid that is gone
+ * altogether lose their owner.
+ */
+void shares_note_departures(struct shares *departed, struct shares *before, struct shares now,
+                            bool by_pid, bool forget);
+
+void shares_clear(struct shares *shares);
+
+#endif

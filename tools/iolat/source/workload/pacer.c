@@ -1,0 +1,73 @@
+#include "source/workload/pacer.h"
+
+#include <stdlib.h>
+
+#include "util/units.h"
+
+#include <math.h>
+
+/* The first operation falls a little after the origin, clear of the edge of an interval. */
+static double first_ns(const struct workload *workload)
+{
+    return fmin(1e9 / workload->rate, (double)min64(100 * MS, workload->duration_ns)) / 2;
+}
+
+struct schedule schedule_make(const struct workload *workload, iolat_time origin, int64_t turns)
+{
+    return (struct schedule){1e9 / workload->rate, first_ns(workload), origin, turns, .drawn = 0};
+}
+
+int64_t schedule_rest_ns(const struct workload *workload)
+{
+    if (workload->rate <= 0)
+        return 0;
+    double gap_ns = fmin(1e9 / workload->rate, (double)max64(SECOND, workload->duration_ns));
+    return (int64_t)(gap_ns - first_ns(workload));
+}
+
+int64_t schedule_backlog(const struct workload *workload, int64_t started, int64_t elapsed_ns)
+{
+    double scheduled_ns = (double)min64(elapsed_ns, workload_longest_ns(workload));
+    double due = ceil((scheduled_ns - first_ns(workload)) * workload->rate / 1e9);
+    return max64(0,
+                 (int64_t)fmin(due, workload->count ? (double)workload->count : 0x1p62) - started);
+}
+
+/* Response times hold what the disk added to the backlog, and lateness what iolat did. */
+static void warn_of_backlog(struct result *result, const struct workload *w, double achieved,
+                            struct paced paced)
+{
+    bool our_fault = paced.longest_response_ns < dense_percentile(paced.lateness, 100);
+    result_warn(result, "rate-not-kept",
+                "The rate could not be kept%s%s: %s a second were asked for, and %s were done. %s",
+                w->part ? " in the part " : "", w->part ? w->part : "", number_words(w->rate).text,
+                number_words(achieved).text,
+                our_fault ? "It was iolat that fell behind, and not the disk."
+                          : "The tail of the response times is the wait in that backlog, and grows "
+                            "with the length of the run.");
+}
+
+void pacer_report(struct result *result, const struct workload *w, struct paced paced)
+{
+    /* A run that a count ends has started them all, however late. */
+    struct workload unlimited = *w;
+    unlimited.count = 0;
+    int64_t behind = schedule_backlog(&unlimited, paced.started, paced.elapsed_ns);
+    double achieved =
+        behind ? fmin(w->rate, (double)paced.started * 1e9 / (double)paced.elapsed_ns) : w->rate;
+    if (behind > 2 && (double)behind > 0.03 * (double)(paced.started + behind))
+        warn_of_backlog(result, w, achieved, paced);
+
+    if (result->pacing.achieved_per_s.known && result->pacing.achieved_per_s.value <= achieved)
+        return;
+    free(result->pacing.part);
+    result->pacing = (struct pacing){
+        .part = copy_text(w->part),
+        .asked_per_s = REAL(w->rate),
+        .achieved_per_s = REAL(achieved),
+        .not_started = WHOLE(schedule_backlog(w, paced.started, paced.elapsed_ns)),
+        .lateness_ns = {.median = WHOLE(dense_percentile(paced.lateness, 50)),
+                        .p99 = WHOLE(dense_percentile(paced.lateness, 99)),
+                        .max = WHOLE(dense_percentile(paced.lateness, 100))},
+    };
+}

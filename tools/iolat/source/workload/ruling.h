@@ -1,0 +1,17 @@
+/* The verdict on a disk as a database's log, from all that a trial found, in words. */
+#ifndef SOURCE_WORKLOAD_RULING_H
+#define SOURCE_WORKLOAD_RULING_H
+
+#include "source/workload/run.h"
+
+struct ruling {
+    int64_t threshold_ns;
+    struct trial busy;
+    struct commit_verdict rested; /* undecided, with no commits, if they were not tried */
+};
+
+/* Sets the result's verdict, and returns the exit status that goes with it. */
+int ruling_deliver(const struct ruling *ruling, const struct storage *storage,
+                   struct result *result);
+
+#endif
