@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 uint32_t iolat_private_read_owner(const struct slot *slot, iolat_thread *owner)
 {
@@ -16,6 +17,13 @@ uint32_t iolat_private_read_owner(const struct slot *slot, iolat_thread *owner)
     if (generation % 2 || generation != ACQUIRE(slot->generation) || owner->pid <= 0)
         *owner = (iolat_thread){0};
     return generation;
+}
+
+/* The file keeps them, and its writers' mappings are their own. */
+void iolat_private_let_go(const iolat_registry *registry, const struct cell_list *list, size_t read)
+{
+    if (list->stays_small && registry->mapped && registry->access == IOLAT_READ && read % 128 == 0)
+        madvise(registry->base, registry->size, MADV_DONTNEED);
 }
 
 static int append(struct cell_list *list, struct found_cell found)
@@ -47,6 +55,7 @@ static int list_slot(const iolat_registry *registry, const struct slot *slot,
             return ENOMEM;
         above = offset;
         offset = found.cell->next;
+        iolat_private_let_go(registry, list, list->count);
     }
     return 0;
 }
@@ -66,7 +75,7 @@ static int compare_cells(const void *left, const void *right)
 int iolat_private_list_cells(const iolat_registry *registry, struct cell_list *list)
 {
     const struct header *header = header_of(registry);
-    *list = (struct cell_list){0};
+    *list = (struct cell_list){.stays_small = list->stays_small};
     int error = ACQUIRE(header->slots_used) > slot_capacity(registry) ? EBADMSG : 0;
     for (uint32_t i = 0, used = slots_used(registry); i < used && !error; i++)
         error = list_slot(registry, &slots_of(registry)[i], list);

@@ -14,7 +14,12 @@ struct cell_list {
     struct found_cell *items; /* to free */
     size_t count;
     size_t series_count;
+    bool stays_small; /* set it first: the reader is not to keep all the registry's pages mapped */
 };
+
+/* For such a list, unmaps the pages now and then, going by how many cells have been read. */
+void iolat_private_let_go(const iolat_registry *registry, const struct cell_list *list,
+                          size_t read);
 
 /* Every cell of every slot, in the order of series and owner. Returns 0 or an errno. */
 int iolat_private_list_cells(const iolat_registry *registry, struct cell_list *list);

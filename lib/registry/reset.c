@@ -38,7 +38,7 @@ int iolat_registry_reset(iolat_registry *registry)
 {
     if (!is_writable(registry))
         return -EACCES;
-    struct cell_list list;
+    struct cell_list list = {0};
     struct tally *total = malloc(sizeof *total);
     int error = iolat_private_list_cells(registry, &list);
     if (!error)

@@ -77,10 +77,12 @@ static int read_owner(struct reader *reader, size_t series)
     iolat_thread owner = owner_in_split(reader, reader->next_cell);
     struct destination to = {owner.pid ? &reader->own : &reader->rest, &reader->rest, false};
     iolat_private_clear_tally(&reader->own);
-    while (next_cell_is(reader, series, &owner))
+    while (next_cell_is(reader, series, &owner)) {
         if (!iolat_private_add_cell(reader->registry, reader->cells.items[reader->next_cell++].cell,
                                     to))
             return EBADMSG;
+        iolat_private_let_go(reader->registry, &reader->cells, reader->next_cell);
+    }
     return owner.pid ? add_entry(reader, series, owner, &reader->own) : 0;
 }
 
@@ -184,6 +186,8 @@ static int read_all(struct reader *reader)
 {
     iolat_snapshot *snapshot = &reader->snapshot->public;
     int error = read_header(reader->registry, snapshot);
+    reader->cells.stays_small =
+        reader->visit && reader->split != IOLAT_TOTALS && snapshot->used_bytes > 24 << 20;
     error = error ? error : iolat_private_list_cells(reader->registry, &reader->cells);
     if (error)
         return error;

@@ -45,6 +45,7 @@ command_sources = files(
   'format/hdr.c',
   'format/json.c',
   'format/json_buckets.c',
+  'format/json_memory.c',
   'format/json_read.c',
   'format/json_write.c',
   'format/page.c',

@@ -1,6 +1,7 @@
 /* iolat top: a live view of a registry, or of the file that a run keeps up to date. */
 #include "cmd/commands.h"
 
+#include "analyse/merge.h"
 #include "cmd/monitor.h"
 #include "cmd/selection.h"
 #include "format/read.h"
@@ -93,6 +94,23 @@ static int read_registry(struct watched *watched, struct result **result)
     return error ? fail_to_read(watched->path, error) : EXIT_DONE;
 }
 
+/* Split by process, a registry can have 40,000 series. Only what the selection needs is kept. */
+static struct result *condensed(struct result *whole, const struct selection *selection)
+{
+    if (!registry_split(selection) || !selection->grouped)
+        return whole;
+    struct selection needed = {.grouped = true};
+    shape_copy(&texts_shape, &needed.group_by, &selection->group_by);
+    EACH_LABEL(filter, selection->wanted)
+        APPEND(needed.group_by, copy_text(filter.name));
+    EACH_LABEL(filter, selection->unwanted)
+        APPEND(needed.group_by, copy_text(filter.name));
+    struct result *less = result_select(whole, &needed);
+    selection_clear(&needed);
+    result_free(less ? whole : NULL);
+    return less ? less : whole;
+}
+
 static struct result *watched_now(struct source *source)
 {
     struct watched *watched = (struct watched *)source;
@@ -109,7 +127,9 @@ static struct result *watched_now(struct source *source)
     watched->checked = true;
     watched->top.view.ended = source->ended;
     result_free(status ? result : NULL);
-    return status ? NULL : result;
+    return status                  ? NULL
+           : watched->top.registry ? condensed(result, &watched->top.selection)
+                                   : result;
 }
 
 int cmd_top(int argc, char **argv)

@@ -113,7 +113,8 @@ static enum top_wish regroup(struct top *top)
     sightings_add(&seen, &top->selection, top->whole);
     next_grouping(&top->selection, &seen, top->registry);
     sightings_clear(&seen);
-    return top->registry && split != registry_split(&top->selection) ? TOP_START_AFRESH : TOP_GO_ON;
+    return top->registry && (split || registry_split(&top->selection)) ? TOP_START_AFRESH
+                                                                       : TOP_GO_ON;
 }
 
 static enum top_wish press(struct top *top, int key)

@@ -144,7 +144,7 @@ static void read_record(const struct shape *shape, void *record, json_t *object)
         } else if (!field || !shape_from_json(field->shape, field_in(record, field), value)) {
             char *opaque = must(json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT));
             labels_add(record, name, opaque);
-            free(opaque);
+            json_release(opaque);
         }
     }
 }

@@ -37,4 +37,7 @@ const char *get_text(const json_t *object, const char *name);
 int64_t get_integer(const json_t *object, const char *name);
 double get_number(const json_t *object, const char *name);
 
+/* Frees what json_dumps returns. */
+void json_release(void *memory);
+
 #endif
