@@ -91,6 +91,11 @@ def traced(folder, *args):
     return log.read_text()
 
 
+def has_ended(saved):
+    """Whether a run's --output holds its final result."""
+    return saved.exists() and json.loads(saved.read_text())["status"] != "running"
+
+
 def warning_codes(result):
     return {warning["code"] for warning in result["warnings"]}
 

@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from devices import without_io_uring
-from support import IOLAT, both_engines, need, series, traced, wait_until, warning_codes
+from support import IOLAT, both_engines, has_ended, need, series, traced, wait_until, warning_codes
 
 
 def test_a_device_is_written_only_with_overwrite(iolat, disks):
@@ -288,7 +288,7 @@ def test_a_full_pipe_does_not_stop_an_interrupt_from_saving(iolat, slowfs, tmp_p
         wait_until(lambda: slowfs.count("read") > 20)
         run.terminate()
         try:
-            wait_until(saved.exists)
+            wait_until(lambda: has_ended(saved))
         finally:
             os.close(reader)
             os.close(writer)

@@ -8,7 +8,7 @@ import time
 from datetime import datetime
 
 import pytest
-from support import both_engines, need, series, share_over, wait_until, warning_codes
+from support import both_engines, has_ended, need, series, share_over, wait_until, warning_codes
 
 MS = 10**6
 OPS = pytest.mark.parametrize("op", ["read", "write", "fsync"])
@@ -171,7 +171,7 @@ def interrupt_stuck_run(run, saved):
     """Returns the alert, and the result that is saved while the operation is still stuck."""
     alert = run.stderr.readline()
     run.send_signal(signal.SIGINT)
-    wait_until(saved.exists)
+    wait_until(lambda: has_ended(saved))
     return alert, json.loads(saved.read_text())
 
 
