@@ -74,9 +74,9 @@ IOLAT_API iolat_snapshot *iolat_snapshot_take(const iolat_registry *registry, io
  * one histogram and not of all. An entry's labels last as long as the snapshot. If this fails, it
  * may have shown some entries first.
  */
-IOLAT_API iolat_snapshot *iolat_snapshot_visit(const iolat_registry *registry, iolat_split split,
-                                               void (*visit)(void *context, const iolat_entry *entry),
-                                               void *context);
+IOLAT_API iolat_snapshot *
+iolat_snapshot_visit(const iolat_registry *registry, iolat_split split,
+                     void (*visit)(void *context, const iolat_entry *entry), void *context);
 
 IOLAT_API void iolat_snapshot_free(iolat_snapshot *snapshot);
 

@@ -113,7 +113,9 @@ def step(guest, stack):
 @pytest.mark.parametrize(("stack", "run"), list(itertools.product(SOUND, RUNS)))
 @pytest.mark.parametrize("company", ["alone", "beside-load"])
 def test_a_sound_stack_raises_no_doubt(step, run, company):
-    result = step(f"{run}-{company}").result()
+    found = step(f"{run}-{company}")
+    # On the guest's one CPU, a short wal can be left undecided by a pause of its own.
+    result = found.result(4 if run == "wal" and found.status == 4 else 0)
     assert result["status"] == "complete"
     assert not warning_codes(result) & {"served-from-cache", "not-durable"}
 

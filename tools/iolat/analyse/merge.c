@@ -31,7 +31,8 @@ static const char too_many[] = "the total would pass 2^63";
 struct merger *merger_new(const struct selection *selection, settings ignored)
 {
     struct merger *merger = must(malloc(sizeof *merger));
-    *merger = (struct merger){selection, ignored, .sum = result_new()};
+    *merger = (struct merger){selection, ignored, .sum = result_new(),
+                              .groups.items = grown(NULL, 0, sizeof(struct group))};
     return merger;
 }
 

@@ -3,9 +3,13 @@
 #include "util/interrupt.h"
 #include "util/terminal.h"
 
+#include <sys/resource.h>
+
 static void *save(void *context)
 {
     struct saver *saver = context;
+    /* On Linux this is the thread's alone, which is to take no CPU from the timed I/O. */
+    setpriority(PRIO_PROCESS, 0, 19);
     /* A sync could hold up the very disk that is being measured. */
     saver->problem = output_replace(&saver->output, saver->saving, false);
     return NULL;

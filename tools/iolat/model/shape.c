@@ -35,6 +35,7 @@ const struct field *shape_field(const struct shape *shape, const char *name)
 void *shape_append(const struct shape *shape, void *list)
 {
     struct any_list *items = list;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a list's shape has an item */
     items->items = grown(items->items, items->count, shape->item->size);
     return memset(item_in(shape, list, items->count++), 0, shape->item->size);
 }

@@ -77,7 +77,7 @@ void *grown(void *items, size_t count, size_t item_size);
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define EACH(item, list)                                   \
     for (__typeof__((list).items[0]) *item = (list).items; \
-         item && item < (list).items + (list).count; item++)
+         (list).count && item < (list).items + (list).count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 struct texts LIST(char *);

@@ -127,6 +127,8 @@ static iolat_time attend(struct watchdog *dog, iolat_time now, ticker *tick, voi
         pulse.blank_from_ns = watchdog_result_ns(dog, pause.from);
         pulse.blank_to_ns = pulse.blank_from_ns + pause.ns;
     }
+    /* The time that this thread now spends at work is no pause. */
+    pauses_note(&dog->pauses, now, iolat_time_add_ns(now, TICK_NS));
     int64_t tick_ns = tick(context, now, &pulse);
     int64_t wanted_ns = dog->observer->attend(dog->observer, &pulse);
     if (pause.ns)
