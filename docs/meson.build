@@ -11,6 +11,7 @@ if build_command
       'iolat-record',
       'iolat-report',
       'iolat-top',
+      'iolat-trace',
       'iolat-wal',
     ],
   }

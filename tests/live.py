@@ -11,6 +11,14 @@ from pathlib import Path
 from support import BUILD, Command, need, wait_until
 
 PROGRAMS = BUILD / "tests/subjects"
+# After pgbench -i, it makes PostgreSQL use every kind of file.
+WORK = """
+SET temp_buffers = '800kB';
+SET work_mem = '64kB';
+CREATE TEMP TABLE scratch AS SELECT * FROM pgbench_accounts;
+SELECT count(*) FROM (SELECT * FROM scratch ORDER BY filler, -aid OFFSET 0) sorted;
+CHECKPOINT;
+"""
 
 
 def program(name):

@@ -8,6 +8,8 @@ iolat-top - a live view of a registry of latency histograms
 
 *iolat top* [_option_]... _registry_|_result_
 
+*iolat top* [_option_]... *--pid* _n_,...|*--name* _name_|*--cgroup* _path_|*--device* _dev_|*--all*
+
 # DESCRIPTION
 
 Shows the rate, p50, p99 and maximum of each series in the last interval, the
@@ -21,6 +23,9 @@ A _result_ is the JSON *--output* of a run that is still going, which renews it
 every 5 s.
 
 # OPTIONS
+
+*-p*, *--pid*; *--name*; *--cgroup*; *--device*; *--all*
+	Show a trace of this, as in *iolat-trace*(1).
 
 *-i*, *--interval* _time_
 	The time between updates. The default is 1s.

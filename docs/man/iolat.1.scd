@@ -152,6 +152,6 @@ as 128 plus its number.
 
 # SEE ALSO
 
-*iolat-wal*(1), *iolat-clock*(1), *iolat-bench*(1), *iolat-record*(1),
+*iolat-wal*(1), *iolat-clock*(1), *iolat-bench*(1), *iolat-record*(1), *iolat-trace*(1),
 *iolat-top*(1), *iolat-report*(1), *iolat-compare*(1), *iolat-delayed-disk*(1),
 *iolat*(3)

@@ -1,3 +1,4 @@
 subdir('library')
 subdir('registry')
 subdir('workload')
+subdir('trace')

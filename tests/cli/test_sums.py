@@ -7,7 +7,7 @@ import signal
 
 import pytest
 from live import Engine
-from results import EPOCH_NS, SECOND, make_series, save
+from results import EPOCH_NS, FIXTURES, SECOND, make_series, save
 from support import series, wait_until, warning_codes
 
 READS = ("client backend", "relation", "normal", "read")
@@ -272,3 +272,10 @@ def test_a_filter_that_drops_nameless_processes_says_so(iolat, tmp_path):
             engine("child", *READS, 1000, 1)
         result = iolat.json("report", engine.path, "--filter=process=engine")
     assert series(result)["count"] == 200 or "processes-unnamed" in warning_codes(result)
+
+
+def test_fios_bytes_may_have_a_point_too(iolat):
+    text = (FIXTURES / "fio-3.33.json").read_text()
+    pointed = re.sub(r'("io_bytes" : \d+)', r"\1.0", text)
+    assert pointed != text
+    assert iolat.json("report", input=pointed) == iolat.json("report", input=text)

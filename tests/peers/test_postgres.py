@@ -3,16 +3,8 @@
 import os
 
 import pytest
-from live import count, postgres, registry_of, report
+from live import WORK, count, postgres, registry_of, report
 from support import IOLAT, wait_until
-
-WORK = """
-SET temp_buffers = '800kB';
-SET work_mem = '64kB';
-CREATE TEMP TABLE scratch AS SELECT * FROM pgbench_accounts;
-SELECT count(*) FROM (SELECT * FROM scratch ORDER BY filler, -aid OFFSET 0) sorted;
-CHECKPOINT;
-"""
 
 
 @pytest.fixture(scope="module")

@@ -4,6 +4,7 @@ command_sources = files(
   'analyse/change.c',
   'analyse/comparison.c',
   'analyse/comparison_words.c',
+  'analyse/findings.c',
   'analyse/level.c',
   'analyse/live.c',
   'analyse/merge.c',
@@ -32,6 +33,7 @@ command_sources = files(
   'cmd/selection.c',
   'cmd/survey.c',
   'cmd/top.c',
+  'cmd/trace.c',
   'cmd/viewer.c',
   'cmd/wal.c',
   'cmd/workload_options.c',
@@ -70,8 +72,9 @@ command_sources = files(
   'source/clock/machine.c',
   'source/clock/steps.c',
   'source/clock/verdict.c',
+  'source/disks.c',
   'source/environment.c',
-  'source/record/launch.c',
+  'source/launch.c',
   'source/record/preload.c',
   'source/record/recording.c',
   'source/registry/reader.c',
@@ -79,7 +82,6 @@ command_sources = files(
   'source/workload/buffer.c',
   'source/workload/cache.c',
   'source/workload/crew.c',
-  'source/workload/disks.c',
   'source/workload/engine_sync.c',
   'source/workload/engine_uring.c',
   'source/workload/evidence.c',
@@ -123,7 +125,10 @@ command_sources = files(
   'view/text.c',
   'view/top_lines.c',
   'view/top_screen.c',
+  'view/trace.c',
 )
+as_initializer = ['sh', '-c', 'od -An -v -tu1 "$@" | sed "s/[0-9][0-9]*/&,/g"', 'sh', '@INPUT@']
+subdir('source/trace')
 subdir('view')
 
 command_args = ['-DIOLAT_VERSION="@0@"'.format(meson.project_version())]
@@ -133,6 +138,7 @@ command_deps = [
   dependency('jansson'),
   dependency('liburing', version: '>=2.3'),
   dependency('zlib'),
+  trace_deps,
 ]
 
 # The way from the command to the shim, so that an installed tree can be moved as a whole.

@@ -25,28 +25,10 @@ void watch_forks(void)
     pthread_atfork(NULL, NULL, note_owner);
 }
 
-/* The kernel's own files call themselves regular, but no storage is behind them. */
-static bool is_made_up(int fd, const struct stat *file)
+static bool has_storage(int fd, const struct stat *file)
 {
-    static const uint32_t magics[] = {
-        0x9fa0,     /* proc */
-        0x62656572, /* sysfs */
-        0x27e0eb,   /* cgroup */
-        0x63677270, /* cgroup2 */
-        0x64626720, /* debugfs */
-        0x74726163, /* tracefs */
-        0x73636673, /* securityfs */
-        0xf97cff8c, /* selinuxfs */
-        0x19800202, /* mqueue */
-        0x09041934, /* anonymous inodes, such as eventfd's */
-    };
     struct statfs system;
-    if (file->st_blocks || fstatfs(fd, &system) != 0)
-        return false;
-    for (size_t i = 0; i < sizeof magics / sizeof *magics; i++)
-        if ((uint32_t)system.f_type == magics[i])
-            return true;
-    return false;
+    return file->st_blocks || fstatfs(fd, &system) != 0 || !is_made_up((uint32_t)system.f_type);
 }
 
 static void remember(unsigned fd, enum kind kind)
@@ -68,7 +50,7 @@ enum kind kind_of(int fd)
         return kind;
     if (fstat(fd, &file) != 0)
         return KIND_IGNORED;
-    bool stored = S_ISBLK(file.st_mode) || (S_ISREG(file.st_mode) && !is_made_up(fd, &file));
+    bool stored = S_ISBLK(file.st_mode) || (S_ISREG(file.st_mode) && has_storage(fd, &file));
     kind = stored && start_recording() ? kind_of_file(fd) : KIND_IGNORED;
     remember((unsigned)fd, kind);
     return kind;

@@ -5,8 +5,6 @@
 #include <limits.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-
 static const unsigned no_backend_type;
 const unsigned *backend_type = &no_backend_type;
 uint32_t *const *wait_event;
@@ -39,18 +37,6 @@ void detect_postgres(void)
     dlerror(); /* The program must not find a failure of ours there. */
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-/* What follows one digit or more; NULL if there is none. */
-static const char *after_number(const char *text)
-{
-    size_t length = strspn(text, DIGITS);
-    return length ? text + length : NULL;
-}
-
 /* Cuts the last part off a path, and returns it. */
 static const char *pop_name(char *path)
 {
@@ -61,29 +47,8 @@ static const char *pop_name(char *path)
     return slash + 1;
 }
 
-/* The directories that hold WAL and tablespaces can be links to anywhere, so names must do. */
-static enum kind kind_of_path(char *path)
-{
-    if (strstr(path, "/pgsql_tmp/"))
-        return KIND_TEMP_FILE;
-    const char *name = pop_name(path);
-    const char *folder = pop_name(path);
-    if (strspn(name, DIGITS "ABCDEF") == 24 && !strstr(name, ".backup"))
-        return KIND_WAL;
-    if (starts_with(name, "xlogtemp."))
-        return KIND_WAL_INIT;
-
-    /* base/DATABASE/, global/ or TABLESPACE/PG_VERSION/DATABASE/, then [tBACKEND_]FILENODE. */
-    const char *after_database = after_number(folder);
-    if (strcmp(folder, "global") != 0 && (!after_database || *after_database))
-        return KIND_FILE;
-    if (name[0] == 't' && after_number(name + 1))
-        return KIND_TEMP_RELATION;
-    return after_number(name) ? KIND_RELATION : KIND_FILE;
-}
-
 /* Not inlined, so that only PostgreSQL pays for the stack. */
-__attribute__((noinline)) static enum kind kind_in_postgres(int fd)
+__attribute__((noinline)) static enum kind kind_by_name(int fd)
 {
     char link[32] = "/proc/self/fd/";
     char digits[DECIMAL_SIZE];
@@ -92,12 +57,13 @@ __attribute__((noinline)) static enum kind kind_in_postgres(int fd)
     char path[PATH_MAX];
     ssize_t length = readlink(link, path, sizeof path - 1);
     path[length < 0 ? 0 : length] = '\0';
-    return kind_of_path(path);
+    const char *name = pop_name(path);
+    return kind_in_postgres(pop_name(path), name);
 }
 
 enum kind kind_of_file(int fd)
 {
-    return describe_backend ? kind_in_postgres(fd) : KIND_FILE;
+    return describe_backend ? kind_by_name(fd) : KIND_FILE;
 }
 
 static const char *backend_name(void)
@@ -109,19 +75,8 @@ static const char *backend_name(void)
 
 int add_series(enum kind kind, const char *io_type)
 {
-    static const struct {
-        const char *object;
-        const char *context;
-    } labels[KINDS] = {
-        [KIND_FILE] = {"other", NULL},
-        [KIND_RELATION] = {IOLAT_OBJECT_RELATION, NULL},
-        [KIND_TEMP_RELATION] = {IOLAT_OBJECT_TEMP_RELATION, NULL},
-        [KIND_TEMP_FILE] = {"temp file", NULL},
-        [KIND_WAL] = {IOLAT_OBJECT_WAL, IOLAT_CONTEXT_NORMAL},
-        [KIND_WAL_INIT] = {IOLAT_OBJECT_WAL, IOLAT_CONTEXT_INIT},
-    };
     if (!describe_backend)
         return iolat_registry_pg_series(registry, NULL, NULL, NULL, io_type);
-    return iolat_registry_pg_series(registry, backend_name(), labels[kind].object,
-                                    labels[kind].context, io_type);
+    return iolat_registry_pg_series(registry, backend_name(), object_label(kind),
+                                    context_label(kind), io_type);
 }

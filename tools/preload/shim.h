@@ -7,6 +7,8 @@
 #ifndef PRELOAD_SHIM_H
 #define PRELOAD_SHIM_H
 
+#include "files.h"
+
 #include <iolat/record.h>
 
 #pragma GCC visibility push(hidden)
@@ -18,19 +20,6 @@ enum io_type {
     IO_FSYNC,
     IO_WRITEBACK,
     IO_TYPES
-};
-
-/* What a descriptor is open on. Only PostgreSQL has the kinds after KIND_FILE. */
-enum kind {
-    KIND_UNKNOWN,
-    KIND_IGNORED,
-    KIND_FILE,
-    KIND_RELATION,
-    KIND_TEMP_RELATION,
-    KIND_TEMP_FILE,
-    KIND_WAL,
-    KIND_WAL_INIT,
-    KINDS
 };
 
 enum {

@@ -249,7 +249,7 @@ static const char *breakdown_of(const struct result *sum)
 static void check_runs(struct comparison *comparison)
 {
     static const char *const flattering[] = {"served-from-cache", "not-durable", "partial-coverage",
-                                             "registry-lost-counts"};
+                                             "registry-lost-counts", "trace-lost-counts"};
     const struct result *before = comparison->sides[0]->sum;
     const struct result *after = comparison->sides[1]->sum;
     comparison->breakdown = breakdown_of(before) ? NULL : breakdown_of(after);

@@ -1,5 +1,6 @@
 #include "analyse/merge.h"
 
+#include "analyse/findings.h"
 #include "analyse/merge_sections.h"
 #include "analyse/origins.h"
 #include "analyse/timeline.h"
@@ -132,6 +133,7 @@ static const char *add_series(struct merger *merger, struct series *sum,
         series_add_errors(sum, error->name, error->count);
     sum->errors = errors;
     sum->bytes += series->bytes;
+    series_add_waits(sum, series->waits);
     sum->from_ns = min64(sum->from_ns, series->from_ns);
     sum->to_ns = max64(sum->to_ns, series->to_ns);
     size_t kept = 0;
@@ -227,6 +229,8 @@ struct result *merger_finish(struct merger *merger, settings shown)
         free(sum->origins);
         sum->origins = origins_text(merger->origins);
     }
+    if (merger->inputs > 1 || selection_is_active(merger->selection))
+        findings_make(sum);
     free(merger->origins.items);
     free(merger->groups.items);
     free(merger);
@@ -237,6 +241,12 @@ struct result *result_select(const struct result *result, const struct selection
 {
     struct merger *merger = merger_new(selection, 0);
     const char *problem = merger_add(merger, result);
+    if (!merger->inputs) {
+        merge_sections(merger->sum, result, selection, merger->inputs++);
+        merger->sum->status = result->status;
+        merger->sum->started_unix_ns = result->started_unix_ns;
+        result_warn(merger->sum, "nothing-selected", "No series passes the filters.");
+    }
     struct result *selected = merger_finish(merger, 0);
     if (!problem)
         return selected;

@@ -185,9 +185,8 @@ void merge_sections(struct result *sum, const struct result *input,
         return;
     }
     int64_t runs = runs_in(sum) + runs_in(input);
-    struct whole lost = {
-        sum->registry.lost.known || input->registry.lost.known,
-        (int64_t)((uint64_t)sum->registry.lost.value + (uint64_t)input->registry.lost.value)};
+    struct whole lost = whole_sum(sum->registry.lost, input->registry.lost);
+    struct whole untraced = whole_sum(sum->trace.lost, input->trace.lost);
     struct gathered all = {0};
     if (earlier_inputs == 1)
         gather(&all, sum, selection);
@@ -202,6 +201,7 @@ void merge_sections(struct result *sum, const struct result *input,
     result_free(rest);
     sum->merged.runs = WHOLE(runs);
     sum->registry.lost = lost;
+    sum->trace.lost = untraced;
 }
 
 static int by_host(const void *left, const void *right)

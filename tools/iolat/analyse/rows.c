@@ -75,6 +75,9 @@ static struct labels labels_in(const struct table *table, const struct series *s
     static const char *const unasked[] = {"part", "job", "clock", "measure"};
     struct labels labels = labels_copy(series->labels);
     char *context = NULL;
+    /* PostgreSQL's view has calls alone. */
+    if (series_is(series, "layer", "call"))
+        labels_remove(&labels, "layer");
     bool moves = table->few_columns && !labels_get(labels, "context");
     for (size_t i = 0; moves && i < LENGTH(unasked); i++) {
         const char *value = labels_get(series->labels, unasked[i]);

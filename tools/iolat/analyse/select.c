@@ -150,9 +150,12 @@ struct labels selection_group(const struct selection *selection, const struct re
     if (!selection->grouped)
         return labels_copy(labels);
     struct labels group = {0};
+    /* Each level of a stack of devices serves the same operations again. */
+    bool of_device = labels_hold(labels, "layer", "device");
     EACH_LABEL(label, labels)
-        if (strcmp(label.name, "io_type") == 0 || strcmp(label.name, "measure") == 0 ||
-            texts_hold(selection->group_by, label.name))
+        if ((of_device && strcmp(label.name, "device") == 0) ||
+            strcmp(label.name, "io_type") == 0 || strcmp(label.name, "measure") == 0 ||
+            strcmp(label.name, "layer") == 0 || texts_hold(selection->group_by, label.name))
             labels_add(&group, label.name, label.value);
     EACH(name, selection->group_by) {
         char *fact = labels_get(group, *name) ? NULL : result_fact(result, labels, *name);

@@ -2,7 +2,7 @@
  * Choosing series by their labels.
  *
  * Each fact of a result's workload, target and environment, such as its host, counts as a label of
- * every series that has none of that name. Nothing is ever added across io_type or measure.
+ * every series that has none of that name. Nothing is ever added across io_type, measure or layer.
  */
 #ifndef ANALYSE_SELECT_H
 #define ANALYSE_SELECT_H

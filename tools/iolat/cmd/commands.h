@@ -11,6 +11,7 @@ int cmd_wal(int argc, char **argv);
 int cmd_clock(int argc, char **argv);
 int cmd_bench(int argc, char **argv);
 int cmd_record(int argc, char **argv);
+int cmd_trace(int argc, char **argv);
 int cmd_top(int argc, char **argv);
 int cmd_report(int argc, char **argv);
 int cmd_compare(int argc, char **argv);

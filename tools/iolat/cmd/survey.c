@@ -20,7 +20,8 @@ static const struct command_help help = {
              "  clock                     is this machine's clock cheap and trustworthy?\n"
              "  bench buckets|overhead    what a histogram costs a hot path\n"
              "  record -- COMMAND...      histograms of an unmodified program\n"
-             "  top REGISTRY              watch a running program\n"
+             "  trace --name NAME         a running program's I/O, and why it was slow\n"
+             "  top REGISTRY              watch a running program, or a trace\n"
              "  report INPUT...           show, merge or convert results\n"
              "  compare A B               before and after\n",
     .examples = "  iolat                                 the disk under this directory\n"

@@ -4,6 +4,7 @@
 #include "analyse/merge.h"
 #include "cmd/monitor.h"
 #include "cmd/selection.h"
+#include "cmd/trace.h"
 #include "format/read.h"
 #include "source/registry/reader.h"
 #include "util/terminal.h"
@@ -14,16 +15,16 @@
 
 static const struct command_help help = {
     .name = "iolat top",
-    .operands = "REGISTRY|RESULT",
+    .operands = "[REGISTRY|RESULT]",
     .about = "Shows each series' rate and latency, interval by interval, with a histogram and\n"
              "the operations that are stuck in flight. When piped, it prints a line for each\n"
-             "series and interval. A RESULT is the --output of a run that is still going.\n\n"
+             "series and interval. A RESULT is the --output of a run that is still going.\n"
+             "With --pid and the like, it shows a trace, as iolat trace makes it.\n\n"
              "Keys: up and down, or k and j, select; s sorts; g groups; i switches the\n"
              "histogram between the last interval and all; r resets the registry; q quits.\n",
     .examples = "  iolat top /dev/shm/pg\n"
                 "  iolat top /dev/shm/pg --filter object=wal --group-by backend_type\n"
                 "  iolat top /dev/shm/pg --interval 10s >> latency.log\n",
-    .min_operands = 1,
     .max_operands = 1,
 };
 
@@ -132,6 +133,23 @@ static struct result *watched_now(struct source *source)
                                    : result;
 }
 
+static int watch_trace(struct subject subject, struct monitor *monitor)
+{
+    struct tracing tracing = {
+        .subject = subject, .duration_ns = FOREVER, .selection = &monitor->top->selection};
+    monitor->observer = monitor_new(NULL).observer;
+    monitor->source = &tracing.source;
+    monitor->keeps_timeline = true;
+    int status = start_tracing(&tracing);
+    monitor->top->view.subject = tracing.words;
+    if (!status)
+        tracing_run(&tracing, &monitor->observer);
+    screen_leave();
+    tracing_close(&tracing);
+    monitor->source = NULL;
+    return status;
+}
+
 int cmd_top(int argc, char **argv)
 {
     struct watched watched = {{.now = watched_now}, .top = top_new(), .reader.forgets_pids = true};
@@ -155,15 +173,23 @@ int cmd_top(int argc, char **argv)
                                    OPTION_TIME, &top->watch.stuck_ns, .max = 3600 * SECOND});
     option_add(&table, (struct cli_option){"lines", NULL, "print lines, even on a terminal",
                                            OPTION_FLAG, .value = &lines});
+    struct subject subject = {0};
+    add_subject_options(&table, &subject);
     add_selection_options(&table, &selecting);
     add_ranges_option(&table, &monitor.saver.output);
-    top->view.subject = watched.path = parse_options(argc, argv, &help, &table).items[0];
+    struct operands operands = parse_options(argc, argv, &help, &table);
+    if (operands.count + count_subjects(&subject) != 1)
+        return fail(EXIT_REFUSED, "give one thing to watch: a REGISTRY, a RESULT, --pid, --name, "
+                                  "--cgroup, --device or --all");
+    top->view.subject = watched.path = operands.items[0];
     top->view.ranges = monitor.saver.output.ranges;
     top->on_screen &= !lines;
 
     int status = parse_selection(&selecting, &top->selection);
-    if (!status)
+    if (!status && operands.count)
         monitor_follow(&monitor);
+    else if (!status)
+        status = watch_trace(subject, &monitor);
     top_close(top);
     result_free(monitor.result);
     registry_reader_clear(&watched.reader);

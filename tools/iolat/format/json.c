@@ -35,9 +35,18 @@ const char *get_text(const json_t *object, const char *name)
     return or_empty(json_string_value(json_object_get(object, name)));
 }
 
+/* Tools that hold numbers as doubles write 171367.0 and 1.8e+18. */
+static struct whole whole_from(const json_t *json)
+{
+    if (json_is_integer(json))
+        return WHOLE(json_integer_value(json));
+    bool fits = json_is_real(json) && fabs(json_real_value(json)) < 0x1p63;
+    return (struct whole){fits, fits ? llround(json_real_value(json)) : 0};
+}
+
 int64_t get_integer(const json_t *object, const char *name)
 {
-    return json_integer_value(json_object_get(object, name));
+    return whole_from(json_object_get(object, name)).value;
 }
 
 double get_number(const json_t *object, const char *name)
@@ -165,15 +174,6 @@ static bool read_list(const struct shape *shape, void *list, json_t *all)
     if (!fits)
         shape_clear(shape, list);
     return fits;
-}
-
-/* Tools that hold numbers as doubles write 171367.0 and 1.8e+18. */
-static struct whole whole_from(const json_t *json)
-{
-    if (json_is_integer(json))
-        return WHOLE(json_integer_value(json));
-    bool fits = json_is_real(json) && fabs(json_real_value(json)) < 0x1p63;
-    return (struct whole){fits, fits ? llround(json_real_value(json)) : 0};
 }
 
 bool shape_from_json(const struct shape *shape, void *value, json_t *json)

@@ -93,8 +93,8 @@ static bool read_intervals(const struct place *object, struct series *series)
 static bool was_live(const json_t *document)
 {
     const char *status = get_text(document, "status");
-    return json_object_get(document, "registry") || json_object_get(document, "merged") ||
-           (status[0] && strcmp(status, "complete") != 0);
+    return json_object_get(document, "registry") || json_object_get(document, "trace") ||
+           json_object_get(document, "merged") || (status[0] && strcmp(status, "complete") != 0);
 }
 
 static bool read_series(const struct place *object, struct result *result)
@@ -110,6 +110,10 @@ static bool read_series(const struct place *object, struct result *result)
         return false;
     shape_from_json(&labels_shape, &labels, labels_place.value);
     struct series *series = result_add_series(result, labels, hist);
+    struct waits waits = {0};
+    if (shape_from_json(&waits_shape, &waits, json_object_get(object->value, "waits_ns")))
+        series_add_waits(series, &waits);
+    shape_clear(&waits_shape, &waits);
     return read_description(object, series) &&
            allow_member(object, "elapsed_ns", &series->elapsed_ns) &&
            allow_member(object, "bytes", (int64_t *)&series->bytes) &&

@@ -86,6 +86,8 @@ static void write_series(FILE *out, const struct series *series)
     fputs(",\n   ", out);
     write_summary(out, &series->hist->summary, series->errors, series->elapsed_ns);
     fprintf(out, ", \"bytes\": %" PRIu64, series->bytes);
+    if (series->waits)
+        write_member(out, ",\n   ", "waits_ns", shape_json(&waits_shape, series->waits));
     if (series->errors_by_errno.count)
         write_member(out, ",\n   ", "errors_by_errno", errnos_json(series));
     fputs(",\n   ", out);

@@ -99,10 +99,10 @@ void write_prometheus(FILE *out, const struct result *result, iolat_ranges range
         labels[i] = label_list(&identifiers, result->series.items[i]->labels);
         write_histogram(out, labels[i], result->series.items[i]->hist, bounds_for(ranges));
     }
-    if (result->registry.lost.known) {
+    if (result_lost(result).known) {
         char *identity = label_list(&identifiers, result->identity);
         write_family(out, "iolat_lost_total", "counter", "Operations that are in no series.");
-        fprintf(out, "iolat_lost_total{%s} %" PRId64 "\n", identity, result->registry.lost.value);
+        fprintf(out, "iolat_lost_total{%s} %" PRId64 "\n", identity, result_lost(result).value);
         free(identity);
     }
     write_family(out, "iolat_errors_total", "counter", "Operations that failed.");

@@ -23,11 +23,27 @@ const struct shape target_shape =
           FIELD(mount_options), FIELD(device), FIELD(write_cache), FIELD(beneath));
 #undef RECORD
 
+#define RECORD struct waits
+const struct shape waits_shape =
+    SHAPE(SHAPE_RECORD, FIELD_AS("running", ns[CAUSE_RUNNING]),
+          FIELD_AS("run_queue", ns[CAUSE_RUN_QUEUE]), FIELD_AS("device", ns[CAUSE_DEVICE]),
+          FIELD_AS("journal", ns[CAUSE_JOURNAL]), FIELD_AS("lock", ns[CAUSE_LOCK]),
+          FIELD_AS("throttle", ns[CAUSE_THROTTLE]), FIELD_AS("memory", ns[CAUSE_MEMORY]),
+          FIELD_AS("frozen", ns[CAUSE_FROZEN]), FIELD_AS("server", ns[CAUSE_SERVER]),
+          FIELD_AS("other", ns[CAUSE_OTHER]));
+#undef RECORD
+
+#define RECORD struct trace_facts
+const struct shape trace_shape =
+    SHAPE(SHAPE_SHEET, FIELD(subject), FIELD(hooks), FIELD(elapsed_ns), FIELD(lost));
+#undef RECORD
+
 #define RECORD struct operation
 const struct shape operation_shape =
     SHAPE(SHAPE_RECORD, FIELD(labels), FIELD(time), FIELD(latency_ns), FIELD(offset), FIELD(size),
           FIELD(job), FIELD(pid), FIELD(tid), FIELD(process), FIELD(count), FIELD(cpu_wait_ns),
-          FIELD(paused_ns), FIELD(error), FIELD(warmup));
+          FIELD(paused_ns), FIELD(error), FIELD(warmup), FIELD(path),
+          NESTED(waits_ns, &waits_shape), FIELD(kernel_function), FIELD(began_before));
 #undef RECORD
 
 const struct shape operations_shape = {SHAPE_LIST, sizeof(struct operations), &operation_shape,

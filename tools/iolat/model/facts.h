@@ -28,6 +28,26 @@ struct target_facts {
     char *file_system, *mount_options, *device, *write_cache, *beneath;
 };
 
+enum cause {
+    CAUSE_RUNNING,
+    CAUSE_RUN_QUEUE,
+    CAUSE_DEVICE,
+    CAUSE_JOURNAL,
+    CAUSE_LOCK,
+    CAUSE_THROTTLE,
+    CAUSE_MEMORY,
+    CAUSE_FROZEN,
+    CAUSE_SERVER,
+    CAUSE_OTHER,
+    CAUSES
+};
+
+/* Time by cause. It adds up to a latency, or to a series' sum of them. */
+struct waits {
+    struct labels unknown;
+    struct whole ns[CAUSES];
+};
+
 /* One of the slowest, or one that had not returned: then latency_ns is its age. */
 struct operation {
     struct labels unknown;
@@ -37,6 +57,9 @@ struct operation {
     char *process, *error;
     struct whole count, cpu_wait_ns, paused_ns;
     struct flag warmup;
+    char *path, *kernel_function;
+    struct waits waits_ns;
+    struct flag began_before; /* the trace did: it has no time, and is older than its age */
 };
 
 struct operations LIST(struct operation);
@@ -91,6 +114,12 @@ struct registry_facts {
     char *still_recording;
 };
 
+struct trace_facts {
+    struct labels unknown;
+    char *subject, *hooks;
+    struct whole elapsed_ns, lost;
+};
+
 struct program {
     struct labels unknown;
     struct texts arguments;
@@ -104,7 +133,7 @@ struct merged {
 
 extern const struct shape environment_shape, workload_shape, target_shape, operation_shape,
     operations_shape, pacing_shape, pause_shape, warning_shape, warnings_shape, verdict_shape,
-    registry_shape, program_shape, merged_shape;
+    registry_shape, program_shape, merged_shape, waits_shape, trace_shape;
 
 /* It takes over the message. */
 struct verdict verdict_make(enum decision decision, char *message);

@@ -6,15 +6,15 @@ const char *const result_status_names[RESULT_STATUSES] = {"complete", "running",
                                                           "failed"};
 
 #define RECORD struct result
-const struct shape sections_shape =
-    SHAPE(SHAPE_SHEET, FIELD(command), NESTED(environment, &environment_shape),
-          NESTED(workload, &workload_shape), NESTED(target, &target_shape),
-          NESTED(slowest, &operations_shape), NESTED(unfinished, &operations_shape),
-          NESTED(pacing, &pacing_shape), NESTED(pauses, LIST_OF(&pause_shape)),
-          NESTED(verdict, &verdict_shape), NESTED(verdicts, LIST_OF(&verdict_shape)),
-          NESTED(registry, &registry_shape), NESTED(program, &program_shape),
-          NESTED(clock, &clock_shape), NESTED(bench, &bench_shape), NESTED(merged, &merged_shape),
-          FIELD(origins), NESTED(warnings, &warnings_shape));
+const struct shape sections_shape = SHAPE(
+    SHAPE_SHEET, FIELD(command), NESTED(environment, &environment_shape),
+    NESTED(workload, &workload_shape), NESTED(target, &target_shape),
+    NESTED(slowest, &operations_shape), NESTED(unfinished, &operations_shape),
+    NESTED(pacing, &pacing_shape), NESTED(pauses, LIST_OF(&pause_shape)),
+    NESTED(verdict, &verdict_shape), NESTED(verdicts, LIST_OF(&verdict_shape)),
+    NESTED(registry, &registry_shape), NESTED(trace, &trace_shape), NESTED(program, &program_shape),
+    NESTED(clock, &clock_shape), NESTED(bench, &bench_shape), NESTED(merged, &merged_shape),
+    FIELD(origins), NESTED(findings, &warnings_shape), NESTED(warnings, &warnings_shape));
 #undef RECORD
 
 struct result *result_new(void)
@@ -32,6 +32,7 @@ static void copy_series(struct result *result, const struct series *from)
     EACH(interval, from->intervals)
         APPEND(series->intervals, (struct interval){interval->start_ns, interval->elapsed_ns,
                                                     interval->errors, hist_copy(interval->hist)});
+    series_add_waits(series, from->waits);
     series->elapsed_ns = from->elapsed_ns;
     series->bytes = from->bytes;
     series->errors = from->errors;
@@ -107,6 +108,11 @@ bool result_has_warning(const struct result *result, const char *code)
         if (same_text(warning->code, code))
             return true;
     return false;
+}
+
+struct whole result_lost(const struct result *result)
+{
+    return whole_sum(result->registry.lost, result->trace.lost);
 }
 
 const struct workload_facts *result_workload(const struct result *result, struct labels labels)

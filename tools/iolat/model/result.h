@@ -32,11 +32,13 @@ struct result {
     struct verdict verdict;
     struct verdicts LIST(struct verdict) verdicts; /* of a sum: one for each host */
     struct registry_facts registry;
+    struct trace_facts trace;
     struct program program;
     struct clock_facts clock;
     struct bench_facts bench;
     struct merged merged;
-    char *origins; /* see analyse/origins.h */
+    char *origins;            /* see analyse/origins.h */
+    struct warnings findings; /* the weightiest first */
     struct warnings warnings;
 
     enum result_status status;
@@ -67,6 +69,9 @@ void result_reindex(struct result *result);
 PRINTF(3) void result_warn(struct result *result, const char *code, const char *template, ...);
 
 bool result_has_warning(const struct result *result, const char *code);
+
+/* The operations that a registry or a trace has in no series. */
+struct whole result_lost(const struct result *result);
 
 /* The workload of a series with these labels: that of its part or fio job, or else the result's. */
 const struct workload_facts *result_workload(const struct result *result, struct labels labels);

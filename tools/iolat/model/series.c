@@ -18,6 +18,7 @@ void series_free(struct series *series)
     intervals_clear(&series->intervals);
     texts_clear(&series->description);
     labels_clear(&series->labels);
+    free(series->waits);
     free(series->hist);
     free(series);
 }
@@ -38,6 +39,14 @@ void series_add_errors(struct series *series, const char *errno_name, uint64_t c
     else
         APPEND(series->errors_by_errno, (struct errno_count){copy_text(errno_name), count});
     series->errors += count;
+}
+
+void series_add_waits(struct series *series, const struct waits *waits)
+{
+    if (waits && !series->waits)
+        series->waits = must(calloc(1, sizeof *waits));
+    for (size_t i = 0; waits && i < CAUSES; i++)
+        series->waits->ns[i] = whole_sum(series->waits->ns[i], waits->ns[i]);
 }
 
 uint64_t series_errors_of(const struct series *series, const char *errno_name)

@@ -2,6 +2,7 @@
 #ifndef MODEL_SERIES_H
 #define MODEL_SERIES_H
 
+#include "model/facts.h"
 #include "model/hist.h"
 #include "model/labels.h"
 
@@ -32,6 +33,7 @@ struct series {
     uint64_t bytes;
     uint64_t errors;
     struct errno_counts LIST(struct errno_count) errors_by_errno;
+    struct waits *waits; /* NULL if they are not known */
     struct intervals LIST(struct interval) intervals;
 
     /* From a live source, and never saved: the stretch of the result that it has counted. */
@@ -49,6 +51,9 @@ static inline bool series_is(const struct series *series, const char *name, cons
 
 /* Adds to errors, and to the count of one errno name. */
 void series_add_errors(struct series *series, const char *errno_name, uint64_t count);
+
+/* It does nothing for NULL. */
+void series_add_waits(struct series *series, const struct waits *waits);
 
 uint64_t series_errors_of(const struct series *series, const char *errno_name);
 

@@ -30,6 +30,14 @@ struct flag {
 #define REAL(number) ((struct real){true, (double)(number)})
 #define FLAG(truth) ((struct flag){true, (truth)})
 
+/* Of two counts. It is known if either is. */
+static inline struct whole whole_sum(struct whole a, struct whole b)
+{
+    int64_t sum;
+    return (struct whole){a.known || b.known,
+                          __builtin_add_overflow(a.value, b.value, &sum) ? INT64_MAX : sum};
+}
+
 struct wholes LIST(struct whole);
 
 enum shape_kind {

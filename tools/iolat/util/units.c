@@ -2,6 +2,7 @@
 
 #include "util/terminal.h"
 
+#include <errno.h>
 #include <iolat/table.h>
 
 #include <inttypes.h>
@@ -117,5 +118,24 @@ struct words date_words(int64_t unix_ns)
         strftime(words.text, sizeof words.text, "%Y-%m-%dT%H:%M:%S", gmtime_r(&seconds, &parts));
     snprintf(words.text + length, sizeof words.text - length, ".%06" PRId64 "Z",
              max64(unix_ns, 0) % SECOND / US);
+    return words;
+}
+
+struct words errno_words(int error)
+{
+#define NAME(code) [code] = #code
+    static const char *const names[] = {
+        NAME(EPERM),     NAME(EIO),        NAME(ENXIO),     NAME(EBADF),        NAME(EAGAIN),
+        NAME(ENOMEM),    NAME(EACCES),     NAME(ENODEV),    NAME(EINVAL),       NAME(EFBIG),
+        NAME(ENOSPC),    NAME(EROFS),      NAME(ENODATA),   NAME(ENOLINK),      NAME(EBADMSG),
+        NAME(EILSEQ),    NAME(ESTALE),     NAME(EDQUOT),    NAME(EUCLEAN),      NAME(EREMOTEIO),
+        NAME(ETIMEDOUT), NAME(EOPNOTSUPP), NAME(ENOTCONN),  NAME(ECONNABORTED), NAME(ENOENT),
+        NAME(EINTR),     NAME(EFAULT),     NAME(ECANCELED), NAME(EXDEV),
+    };
+    struct words words;
+    if ((size_t)error < LENGTH(names) && names[error])
+        snprintf(words.text, sizeof words.text, "%s", names[error]);
+    else
+        snprintf(words.text, sizeof words.text, "errno %d", error);
     return words;
 }

@@ -1,5 +1,6 @@
 #include "view/live.h"
 
+#include "analyse/findings.h"
 #include "util/terminal.h"
 #include "util/units.h"
 
@@ -12,7 +13,8 @@ static char *name_of(struct labels labels)
     char *name = copy_text(labels_get(labels, "io_type"));
     EACH_LABEL(label, labels)
         if (!same_text(label.name, "io_type") && !same_text(label.name, "part") &&
-            !same_text(label.name, "measure"))
+            !same_text(label.name, "measure") &&
+            !(same_text(label.name, "layer") && same_text(label.value, "call")))
             append_text(&name, "%s%s", name ? dot_separator() : "", label.value);
     return name ? name : copy_text("(no labels)");
 }
@@ -60,7 +62,7 @@ void print_intervals(FILE *out, const struct result *now, const struct result *c
         const struct series *series = *item;
         const struct series *gained = result_find(change, series->labels);
         bool is_aside =
-            series_is(series, "measure", "service") || series_is(series, "measure", "rested");
+            labels_get(series->labels, "measure") && !series_is(series, "measure", "response");
         if ((gained || (also_idle && series->to_ns > seen_ns)) && !is_aside &&
             !is_part_of_commit(now, series))
             print_interval(out, series, gained);
@@ -81,11 +83,19 @@ bool print_stuck(const struct operation *oldest, int64_t in_flight)
     if (would_block(stderr))
         return false;
     char *text = name_of(oldest->labels);
-    if (oldest->size.value)
+    if (oldest->path)
+        append_text(&text, " of %s", oldest->path);
+    if (oldest->size.value && oldest->offset.known)
         append_text(&text, " at offset %" PRId64, oldest->offset.value);
     if (oldest->pid.value)
         append_text(&text, " in %s[%" PRId64 "]", or_empty(oldest->process), oldest->pid.value);
-    append_text(&text, " stuck for %s", time_words_for(stderr, oldest->latency_ns.value).text);
+    append_text(&text, " stuck for %s%s", oldest->began_before.value ? "over " : "",
+                time_words_for(stderr, oldest->latency_ns.value).text);
+    enum cause cause = main_cause(&oldest->waits_ns);
+    if (cause != CAUSES)
+        append_text(&text, ", %s", cause_words(cause));
+    if (oldest->kernel_function)
+        append_text(&text, " (%s)", oldest->kernel_function);
     if (in_flight > 1)
         append_text(&text, ", the oldest of %" PRId64 " in flight", in_flight);
     fail(0, "%s", text);

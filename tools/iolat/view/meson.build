@@ -7,7 +7,7 @@ foreach output, inputs : {
   command_sources += custom_target(
     input: inputs,
     output: output,
-    command: ['sh', '-c', 'od -An -v -tu1 "$@" | sed "s/[0-9][0-9]*/&,/g"', 'sh', '@INPUT@'],
+    command: as_initializer,
     capture: true,
   )
 endforeach

@@ -32,12 +32,17 @@ static void print_operation(FILE *out, const struct operation *op)
     int64_t cpu_wait_ns = op->cpu_wait_ns.value;
     int64_t paused_ns = op->paused_ns.value;
     struct line line = line_begin(out, 2);
-    line_add(&line, "%s %s", op->latency_ns.known ? time_words_for(out, latency_ns).text : "?",
+    line_add(&line, "%s%s %s", op->began_before.value ? "over " : "",
+             op->latency_ns.known ? time_words_for(out, latency_ns).text : "?",
              or_empty(labels_get(op->labels, "io_type")));
     if (op->time)
         line_add(&line, "%s", or_empty(op->time));
-    if (op->size.value)
+    if (op->path || labels_get(op->labels, "layer"))
+        line_add(&line, "%s", op->path ? op->path : or_empty(labels_get(op->labels, "device")));
+    if (op->size.value && op->offset.known)
         line_add(&line, "%s at %" PRId64, size_words(op->size.value).text, op->offset.value);
+    else if (op->size.value)
+        line_add(&line, "%s", size_words(op->size.value).text);
     if (labels_get(op->labels, "host"))
         line_add(&line, "on %s", labels_get(op->labels, "host"));
     if (op->pid.value)
@@ -51,6 +56,8 @@ static void print_operation(FILE *out, const struct operation *op)
     if (paused_ns > latency_ns / 10)
         line_add(&line, "process paused for %s", time_words_for(out, paused_ns).text);
     line_end(&line);
+    if (shape_is_known(&waits_shape, &op->waits_ns))
+        print_waits(out, &op->waits_ns, 4, op->kernel_function);
 }
 
 static void print_operations(FILE *out, const char *title, struct operations list)

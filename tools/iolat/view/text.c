@@ -1,5 +1,6 @@
 #include "view/text.h"
 
+#include "analyse/findings.h"
 #include "util/units.h"
 
 #include <inttypes.h>
@@ -80,6 +81,8 @@ static void print_series(FILE *out, const struct series *series, iolat_ranges ra
     struct line line = line_begin(out, 2);
     line_add_summary(&line, hist, series->elapsed_ns);
     line_end(&line);
+    if (series->waits && series->hist->summary.count)
+        print_waits(out, series->waits, 2, NULL);
     if (series->errors)
         print_errors(out, series);
     iolat_hist_free(hist);
@@ -114,8 +117,15 @@ void print_result(FILE *out, const struct result *result, iolat_ranges ranges)
 {
     if (result->merged.runs.value > 1)
         fprintf(out, "%" PRId64 " runs merged\n\n", result->merged.runs.value);
+    bool is_trace = same_text(result->command, "trace");
+    int64_t layers_ns[] = {time_in_layer(result, "device"), time_in_layer(result, "call")};
+    if (is_trace)
+        print_trace_summary(out, result);
     EACH(series, result->series) {
-        fputs(series == result->series.items ? "" : "\n", out);
+        if (is_trace &&
+            !is_worth_a_histogram(*series, layers_ns[series_is(*series, "layer", "call")]))
+            continue;
+        fputs(series == result->series.items && !is_trace ? "" : "\n", out);
         print_series(out, *series, ranges);
     }
     print_run_sections(out, result);

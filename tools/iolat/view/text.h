@@ -28,4 +28,11 @@ void print_clock_section(FILE *out, const struct result *result);
 void print_bench_section(FILE *out, const struct result *result);
 void print_registry_section(FILE *out, const struct result *result);
 
+/* A trace's report opens with this, and has histograms only where much of a layer's time went. */
+void print_trace_summary(FILE *out, const struct result *result);
+bool is_worth_a_histogram(const struct series *series, int64_t layer_ns);
+
+/* A line of the causes that matter, and the kernel function, which may be NULL. */
+void print_waits(FILE *out, const struct waits *waits, int indent, const char *function);
+
 #endif

@@ -1,4 +1,5 @@
 /* `iolat top` for a pipe or a log. */
+#include "analyse/findings.h"
 #include "util/terminal.h"
 #include "util/units.h"
 #include "view/top.h"
@@ -58,6 +59,13 @@ static void print_stuck(FILE *out, const struct operation *operation)
         fprintf(out, " pid=%" PRId64, operation->pid.value);
     if (operation->process && !labels_get(operation->labels, "process"))
         print_pair(out, "process", operation->process);
+    enum cause cause = main_cause(&operation->waits_ns);
+    if (operation->path)
+        print_pair(out, "path", operation->path);
+    if (cause != CAUSES)
+        print_pair(out, "cause", waits_shape.fields[cause].name);
+    if (operation->kernel_function)
+        print_pair(out, "kernel_function", operation->kernel_function);
     if (operation->count.value > 1)
         fprintf(out, " in_flight=%" PRId64, operation->count.value);
 }

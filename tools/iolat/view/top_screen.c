@@ -1,4 +1,5 @@
 /* `iolat top` on a terminal: the table, the selected row's histogram, and what is stuck. */
+#include "analyse/findings.h"
 #include "util/names.h"
 #include "util/units.h"
 #include "view/screen.h"
@@ -116,7 +117,10 @@ static void draw_stuck(struct frame *frame, struct stuck stuck, size_t lines)
         if (operation->pid.known)
             append_text(&text, "  %s[%" PRId64 "]", or_empty(operation->process),
                         operation->pid.value);
+        enum cause cause = main_cause(&operation->waits_ns);
+        append(&text, "  ", cause == CAUSES ? NULL : waits_shape.fields[cause].name);
         append(&text, "  ", name);
+        append(&text, "  ", operation->path);
         if (operation->count.value > 1)
             append_text(&text, " (oldest of %" PRId64 ")", operation->count.value);
         frame_line(frame, false, "%s", text);

@@ -2,7 +2,7 @@
 #ifndef SOURCE_RECORD_RECORDING_H
 #define SOURCE_RECORD_RECORDING_H
 
-#include "source/record/launch.h"
+#include "source/launch.h"
 #include "source/record/preload.h"
 #include "source/registry/reader.h"
 #include "source/source.h"

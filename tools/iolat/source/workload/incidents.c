@@ -40,25 +40,6 @@ void incidents_add_error(struct incidents *incidents, enum op_type type, int err
 }
 
 /* strerrorname_np is glibc's alone. */
-static struct words errno_name(int error)
-{
-#define NAME(code) [code] = #code
-    static const char *const names[ERRNO_LIMIT] = {
-        NAME(EPERM),     NAME(EIO),        NAME(ENXIO),    NAME(EBADF),        NAME(EAGAIN),
-        NAME(ENOMEM),    NAME(EACCES),     NAME(ENODEV),   NAME(EINVAL),       NAME(EFBIG),
-        NAME(ENOSPC),    NAME(EROFS),      NAME(ENODATA),  NAME(ENOLINK),      NAME(EBADMSG),
-        NAME(EILSEQ),    NAME(ESTALE),     NAME(EDQUOT),   NAME(EUCLEAN),      NAME(EREMOTEIO),
-        NAME(ETIMEDOUT), NAME(EOPNOTSUPP), NAME(ENOTCONN), NAME(ECONNABORTED), NAME(ENOENT),
-        NAME(EINTR),
-    };
-    struct words words;
-    if (error < ERRNO_LIMIT && names[error])
-        snprintf(words.text, sizeof words.text, "%s", names[error]);
-    else
-        snprintf(words.text, sizeof words.text, "errno %d", error);
-    return words;
-}
-
 void incidents_report_errors(struct incidents *incidents, enum op_type type, struct result *result,
                              struct series *series)
 {
@@ -67,7 +48,7 @@ void incidents_report_errors(struct incidents *incidents, enum op_type type, str
         uint64_t count = incidents->errors[type][error];
         if (!count)
             continue;
-        series_add_errors(series, errno_name(error).text, count);
+        series_add_errors(series, errno_words(error).text, count);
         result_warn(result, "io-errors", "%" PRIu64 " %s operation%s failed: %s.", count,
                     op_names[type], count == 1 ? "" : "s",
                     error == ENODATA ? "no data came; was the file truncated?" : strerror(error));
@@ -108,7 +89,7 @@ void incidents_report_slowest(struct incidents *incidents, const struct workload
         struct operation entry =
             watchdog_operation(dog, workload, &op->flight, op->latency_ns, op->job);
         entry.cpu_wait_ns = (struct whole){op->cpu_wait_ns >= 0, max64(op->cpu_wait_ns, 0)};
-        entry.error = copy_text(op->error ? errno_name(op->error).text : NULL);
+        entry.error = copy_text(op->error ? errno_words(op->error).text : NULL);
         entry.warmup = (struct flag){op->in_warmup, op->in_warmup};
         /* A starved process shows as both, so the two are not added. */
         int64_t lost_ns = max64(op->cpu_wait_ns, entry.paused_ns.value);

@@ -120,23 +120,10 @@ static void follow_disks(struct storage *storage, int layer)
 /* A mount names only one of btrfs's devices. */
 static void add_btrfs_disks(struct disks *disks, const char *name)
 {
-    char *pattern = format("/sys/fs/btrfs/*/devices/%s", name);
-    glob_t own = {0};
-    glob_t all = {0};
-    if (glob(pattern, 0, NULL, &own) == 0) {
-        char *siblings = format("%s/*", dirname(own.gl_pathv[0]));
-        glob(siblings, 0, NULL, &all);
-        free(siblings);
-    }
-    for (size_t i = 0; i < all.gl_pathc; i++) {
-        char *directory = realpath(all.gl_pathv[i], NULL);
-        if (directory)
-            disks_add_under(disks, directory);
-        free(directory);
-    }
-    globfree(&all);
-    globfree(&own);
-    free(pattern);
+    struct texts directories = btrfs_devices(name);
+    EACH(directory, directories)
+        disks_add_under(disks, *directory);
+    texts_clear(&directories);
 }
 
 /* XFS's real-time section, and ext4's journal when it holds the data, can be on another device. */

@@ -2,7 +2,7 @@
 #ifndef SOURCE_WORKLOAD_STORAGE_H
 #define SOURCE_WORKLOAD_STORAGE_H
 
-#include "source/workload/disks.h"
+#include "source/disks.h"
 #include "source/workload/mount.h"
 
 #include <sys/stat.h>

@@ -57,7 +57,9 @@ function notices() {
   const notice = (tone, title, text) =>
     html("p", { class: `notice ${tone}` }, html("strong", {}, title ?? ""), text ?? "");
   const list = report.warnings.map(({ code, message }) => notice("", code, message));
-  const { verdict } = report.sections;
+  const { verdict, findings } = report.sections;
+  const answers = Array.isArray(findings) ? findings.filter(isObject) : [];
+  list.unshift(...answers.map(({ code, message }) => notice("", code, message)));
   if (report.status !== "complete") {
     const ended = { failed: "failed", running: "had not ended" }[report.status] ?? "ended early";
     list.unshift(notice("fail", report.status, `These figures are from a run that ${ended}.`));
@@ -202,7 +204,7 @@ function sheetsOf([name, section]) {
 }
 
 function environment() {
-  const shownElsewhere = ["command", "slowest", "unfinished", "verdict", "verdicts", "merged"];
+  const shownElsewhere = ["command", "slowest", "unfinished", "verdict", "verdicts", "merged", "findings"];
   const sheets = Object.entries(report.sections)
     .filter(([name]) => !shownElsewhere.includes(name))
     .flatMap(sheetsOf);

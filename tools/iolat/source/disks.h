@@ -1,6 +1,6 @@
 /* The devices at the bottom of a stack of partitions, device-mapper and md, as sysfs shows them. */
-#ifndef SOURCE_WORKLOAD_DISKS_H
-#define SOURCE_WORKLOAD_DISKS_H
+#ifndef SOURCE_DISKS_H
+#define SOURCE_DISKS_H
 
 #include "util/base.h"
 
@@ -44,6 +44,12 @@ const char *device_name(const char *directory);
 
 /* Adds the disks under the device with this directory, which can be one itself. */
 void disks_add_under(struct disks *disks, const char *directory);
+
+/* The directories of all the devices of the btrfs that has the device with this name; or none. */
+struct texts btrfs_devices(const char *name);
+
+/* Adds the names of a device's whole disk and of every level under it, unless they are there. */
+void add_stack_of(struct texts *names, const char *name, bool with_its_btrfs);
 
 /* Adds a copy of a disk, unless it is there. */
 void disks_add(struct disks *disks, const struct disk *disk);

@@ -1,4 +1,4 @@
-#include "source/record/launch.h"
+#include "source/launch.h"
 
 #include "util/terminal.h"
 
@@ -74,13 +74,15 @@ static _Noreturn void be_janitor(const struct launch *launch, int keeper_alive)
     detach("record-janitor", keeper_alive, -1);
     while (read(keeper_alive, &nothing, 1) < 0 && errno == EINTR) {
     }
-    launch->clean_up(launch->context);
+    if (launch->clean_up)
+        launch->clean_up(launch->context);
     _exit(EXIT_DONE);
 }
 
 static _Noreturn void be_command(const struct launch *launch, sighandler_t on_child, int failed)
 {
-    launch->before_exec(launch->context);
+    if (launch->before_exec)
+        launch->before_exec(launch->context);
     signal(SIGCHLD, on_child);
     sigprocmask(SIG_SETMASK, &launch->original_mask, NULL);
     execvp(launch->argv[0], launch->argv);
@@ -157,7 +159,8 @@ static _Noreturn void be_keeper(const struct launch *launch, sighandler_t on_chi
     _exit(reported ? EXIT_DONE : EXIT_ERROR);
 }
 
-static struct ending wait_for_report(pid_t keeper, int report, struct observer *observer)
+static struct ending wait_for_report(const struct launch *launch, pid_t keeper, int report,
+                                     struct observer *observer)
 {
     sigset_t passed = passed_signals();
     struct pollfd events[] = {{report, POLLIN, 0}, {signalfd(-1, &passed, SFD_CLOEXEC), POLLIN, 0}};
@@ -165,6 +168,10 @@ static struct ending wait_for_report(pid_t keeper, int report, struct observer *
     for (int64_t began_ns = monotonic_ns(); !events[0].revents;) {
         struct pulse pulse = {monotonic_ns() - began_ns, .length_ns = FOREVER};
         int64_t wait_ns = observer->attend(observer, &pulse);
+        if (wait_ns == PLEASE_STOP && launch->may_leave) {
+            close(events[1].fd);
+            return (struct ending){.started = true, .left_running = true};
+        }
         int wait_ms = wait_ns == PLEASE_STOP ? -1 : (int)(min64(wait_ns, 60 * SECOND) / MS + 1);
         if (poll(events, LENGTH(events), wait_ms) > 0 && events[1].revents &&
             read(events[1].fd, &got, sizeof got) == sizeof got)
@@ -197,14 +204,15 @@ struct ending launch_run(const struct launch *launch, struct observer *observer)
         be_keeper(launch, on_child, report[1], keeper_alive[1]);
     if (keeper < 0) {
         int status = fail(EXIT_ERROR, "cannot start a process: %s", strerror(errno));
-        launch->clean_up(launch->context);
+        if (launch->clean_up)
+            launch->clean_up(launch->context);
         return (struct ending){.status = status};
     }
 
     close(keeper_alive[0]);
     close(keeper_alive[1]);
     close(report[1]);
-    struct ending ending = wait_for_report(keeper, report[0], observer);
+    struct ending ending = wait_for_report(launch, keeper, report[0], observer);
     close(report[0]);
     if (!ending.left_running) {
         waitpid(keeper, NULL, 0);

@@ -1,9 +1,10 @@
-#include "source/workload/disks.h"
+#include "source/disks.h"
 
 #include "util/file.h"
 
 #include <glob.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysmacros.h>
@@ -111,6 +112,54 @@ static void descend(struct disks *disks, const char *directory, bool stacked, bo
 void disks_add_under(struct disks *disks, const char *directory)
 {
     descend(disks, directory, false, true);
+}
+
+static struct texts directories_matching(char *pattern)
+{
+    struct texts directories = {0};
+    glob_t found = {0};
+    glob(pattern, 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        char *directory = realpath(found.gl_pathv[i], NULL);
+        if (directory)
+            APPEND(directories, directory);
+    }
+    globfree(&found);
+    free(pattern);
+    return directories;
+}
+
+struct texts btrfs_devices(const char *name)
+{
+    struct texts directories = {0};
+    char *pattern = format("/sys/fs/btrfs/*/devices/%s", name);
+    glob_t own = {0};
+    if (glob(pattern, 0, NULL, &own) == 0)
+        directories = directories_matching(format("%s/*", dirname(own.gl_pathv[0])));
+    globfree(&own);
+    free(pattern);
+    return directories;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as the stack of devices */
+static void add_levels(struct texts *names, struct texts directories)
+{
+    EACH(directory, directories) {
+        char *whole = whole_of(*directory);
+        if (!texts_hold(*names, device_name(whole))) {
+            APPEND(*names, copy_text(device_name(whole)));
+            add_levels(names, directories_matching(format("%s/slaves/*", whole)));
+        }
+        free(whole);
+    }
+    texts_clear(&directories);
+}
+
+void add_stack_of(struct texts *names, const char *name, bool with_its_btrfs)
+{
+    add_levels(names, directories_matching(format("/sys/class/block/%s", name)));
+    if (with_its_btrfs)
+        add_levels(names, btrfs_devices(name));
 }
 
 void disks_clear(struct disks *disks)

@@ -7,8 +7,8 @@
  * Both outlive `iolat record` while a daemon runs. The janitor is in a session of its own, so it
  * cleans up even after the whole process group is killed.
  */
-#ifndef SOURCE_RECORD_LAUNCH_H
-#define SOURCE_RECORD_LAUNCH_H
+#ifndef SOURCE_LAUNCH_H
+#define SOURCE_LAUNCH_H
 
 #include "source/source.h"
 
@@ -16,9 +16,10 @@
 
 struct launch {
     char **argv;
-    void (*before_exec)(void *context); /* in the command's process */
+    void (*before_exec)(void *context); /* in the command's process; both may be NULL */
     void (*clean_up)(void *context);    /* once, after the command and all that it started */
     void *context;
+    bool may_leave; /* it returns if the observer asks for a stop, and the command runs on */
     sigset_t original_mask;
 };
 

@@ -1,0 +1,1 @@
+executable('trace_calls', 'calls.c')
