@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from guest import boot, on_disk
-from support import series
+from guest import DEVICES, boot, on_disk
+from support import BUILD, series
 from tracing import assert_waits_add_up, calls, need_tracing, share
 
 pytestmark = pytest.mark.plain_build
@@ -18,6 +18,21 @@ FIO = (
 DATA = "dd if=/dev/zero of=$1/data bs=1M count=4 conv=fsync;"
 GROUPS = "/sys/fs/cgroup"
 ONE_WRITE = "dd if=/dev/zero of=$1/data bs=4k count=1 conv=notrunc"
+POLLED = f"""
+modprobe -a sd_mod; modprobe scsi_debug submit_queues=2 poll_queues=1 ndelay=100000; sleep 2
+{TRACE} {FIO.replace("$1/data", "/dev/sda")} --ioengine=io_uring --hipri
+"""
+# An array with no superblock, made through sysfs.
+MIRROR = f"""
+modprobe raid1; echo md9 >/sys/module/md_mod/parameters/new_array; cd /sys/block/md9/md
+echo none >metadata_version; echo raid1 >level; echo 2 >raid_disks; echo none >resync_start
+for slot in 0 1; do
+    member=$(basename $(loop 8)); cat /sys/block/$member/dev >new_dev
+    echo $slot >dev-$member/slot
+done
+echo 4096 >component_size; echo active >array_state
+{TRACE} dd if=/dev/zero of=/dev/md9 bs=4k count=30 oflag=direct
+"""
 
 
 def in_group(name, command, **limits):
@@ -64,6 +79,12 @@ PLANTED = {
         in_group("small", "dd if=/dev/zero of=/tmp/full bs=1M count=4", memory_high="4M"),
         "",
     ),
+    "server": (
+        "server",
+        "modprobe fuse; (echo write.delay_us 200000; sleep 60) | slowfs $1 & sleep 1;"
+        f" {TRACE} {ONE_WRITE} oflag=direct; umount $1",
+        "",
+    ),
     "run_queue": (
         "run_queue",
         f"{DATA} sh -c 'while :; do :; done' &"
@@ -100,13 +121,17 @@ def steps():
         "device",
         on_disk(DATA + attached("--device $(findmnt -no SOURCE $1)", direct), "--read-delay 20"),
     )
+    yield "polled", POLLED
+    yield "mirror", DEVICES + MIRROR
 
 
 @pytest.fixture(scope="module")
 def guest(tmp_path_factory):
     need_tracing()
     return boot(
-        tmp_path_factory.mktemp("guest"), dict(steps()), ["fio", "mountpoint", "findmnt", "nice"]
+        tmp_path_factory.mktemp("guest"),
+        dict(steps()),
+        ["fio", "mountpoint", "findmnt", "nice", str(BUILD / "tests/fuse/slowfs")],
     )
 
 
@@ -161,3 +186,18 @@ def test_each_level_of_a_stack_is_apart(guest):
     assert (upper["labels"]["device"], lower["labels"]["device"][:4]) == (mapped(result), "loop")
     assert upper["count"] == lower["count"] == 50
     assert upper["min_ns"] > 20e6 > lower["max_ns"] * 2
+
+
+def test_polled_io_is_counted(guest):
+    result = guest["polled"].result()
+    assert calls(result, device="sda") == {"read": 100}
+    assert series(result, layer="device", device="sda", io_type="read")["count"] >= 100
+
+
+def test_a_mirror_and_each_of_its_halves(guest):
+    result = guest["mirror"].result()
+    devices = {s["labels"]["device"] for s in result["series"] if s["labels"]["layer"] == "device"}
+    assert "md9" in devices and len(devices) == 3
+    for device in devices:
+        assert series(result, layer="device", device=device, io_type="write")["count"] == 30
+    assert not result.get("unfinished")
