@@ -276,6 +276,6 @@ def test_a_filter_that_drops_nameless_processes_says_so(iolat, tmp_path):
 
 def test_fios_bytes_may_have_a_point_too(iolat):
     text = (FIXTURES / "fio-3.33.json").read_text()
-    pointed = re.sub(r'("io_bytes" : \d+)', r"\1.0", text)
+    pointed = re.sub(r'("io_bytes": \d+)', r"\1.0", text)
     assert pointed != text
     assert iolat.json("report", input=pointed) == iolat.json("report", input=text)
