@@ -14,9 +14,12 @@ without O_TMPFILE or rename.
 import os
 import subprocess
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import pytest
+from support import BUILD
+
+SERVER = BUILD / "tests/fuse/slowfs"
 
 
 class SlowDisk:
@@ -98,17 +101,24 @@ class SlowDisk:
         return self._command(f"{op}.most_in_flight")
 
 
-@pytest.fixture
-def slowfs(build_dir, tmp_path_factory):
-    program = build_dir / "tests/fuse/slowfs"
-    if not program.exists():
-        pytest.skip("slowfs was not built: it needs libfuse 3.12 or later")
-    path = tmp_path_factory.mktemp("slowfs")
+@contextmanager
+def mounted(path):
+    """Yields a SlowDisk on an empty directory, or None if FUSE cannot be mounted here."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     # Its own session keeps a Ctrl-C from killing it before it has unmounted.
-    with subprocess.Popen([program, path], text=True, start_new_session=True, **pipes) as server:
+    with subprocess.Popen([SERVER, path], text=True, start_new_session=True, **pipes) as server:
         with suppress(BrokenPipeError):
             os.write(server.stdin.fileno(), b"held\n")
-        if not server.stdout.readline():
-            pytest.skip("FUSE file systems cannot be mounted here")
-        yield SlowDisk(path, server)
+        yield SlowDisk(path, server) if server.stdout.readline() else None
+
+
+@pytest.fixture
+def slowfs(tmp_path_factory):
+    if not SERVER.exists():
+        pytest.skip("slowfs was not built: it needs libfuse 3.12 or later")
+    with mounted(tmp_path_factory.mktemp("slowfs")) as disk:
+        yield disk or pytest.skip("FUSE file systems cannot be mounted here")
+
+
+def can_mount():
+    return SERVER.exists() and os.access("/dev/fuse", os.W_OK)

@@ -1,13 +1,12 @@
 """How often iolat compare is wrong about the FUSE disk and the real one, by default."""
 
-import os
 import subprocess
 from collections import Counter
 from itertools import pairwise
 
 from harness import Row
-from slowfs import SlowDisk
-from support import BUILD, IOLAT
+from slowfs import can_mount, mounted
+from support import IOLAT
 
 TRIALS = 40
 ALLOWED = 2
@@ -64,14 +63,10 @@ def fuse_statuses(disk, scratch):
 
 
 def fuse_rows(scratch):
-    program = BUILD / "tests/fuse/slowfs"
-    if not program.exists() or not os.access("/dev/fuse", os.W_OK):
+    if not can_mount():
         return
     (scratch / "disk").mkdir()
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([program, scratch / "disk"], text=True, **pipes) as server:
-        disk = SlowDisk(scratch / "disk", server)
-        disk.count("read")  # answers once it is mounted
+    with mounted(scratch / "disk") as disk:
         statuses = fuse_statuses(disk, scratch)
     yield from unchanged_rows(UNCHANGED, statuses.pop(UNCHANGED))
     for case, counts in statuses.items():

@@ -96,7 +96,13 @@ def many_hosts(scratch):
         times["few"],
         1.1,
     )
-    yield Row("the same: memory, against the limit", "MB", [peak_mb(*many)] * 2, [300] * 2, 1)
+    yield Row(
+        "the same: memory, against the limit",
+        "MB",
+        [peak_mb(*many, statuses=(0, 1, 4))] * 2,
+        [300] * 2,
+        1,
+    )
 
 
 def save_fio(scratch):

@@ -1,13 +1,12 @@
 """How often a default iolat wal is wrong about the FUSE disk."""
 
-import os
 import random
 import subprocess
 import time
 
 from harness import Row
-from slowfs import SlowDisk
-from support import BUILD, IOLAT, wait_until
+from slowfs import can_mount, mounted
+from support import IOLAT, wait_until
 
 TRIALS = 40
 RUN_SECONDS = 5
@@ -29,13 +28,10 @@ def status(disk, trial, frozen):
 
 
 def rows(scratch):
-    program = BUILD / "tests/fuse/slowfs"
-    if not program.exists() or not os.access("/dev/fuse", os.W_OK):
+    if not can_mount():
         return
     (scratch / "disk").mkdir()
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([program, scratch / "disk"], text=True, **pipes) as server:
-        disk = SlowDisk(scratch / "disk", server)
+    with mounted(scratch / "disk") as disk:
         disk.delay("fsync", 0.5)
         trials = [(status(disk, i, False), status(disk, i, True)) for i in range(TRIALS)]
     sound, frozen = zip(*trials, strict=True)

@@ -2,11 +2,10 @@
 
 import json
 import resource
-import subprocess
 import time
 
 from cells import GIB, MIB, ROUNDS, Cell, make_file, output
-from harness import Row, interleave, minus
+from harness import Row, interleave, minus, peak_mb
 from support import IOLAT, find
 
 
@@ -14,12 +13,6 @@ def milliseconds(*command):
     start = time.perf_counter()
     output(*command)
     return (time.perf_counter() - start) * 1000
-
-
-def peak_megabytes(*command):
-    time_program = [find("time"), "-f%M"]
-    done = subprocess.run([*time_program, *map(str, command)], check=True, capture_output=True)
-    return int(done.stderr.split()[-1]) / 1024
 
 
 def watching_rows(scratch):
@@ -88,8 +81,8 @@ def rows(scratch):
     if find("time"):
         got = interleave(
             3,
-            ours=lambda: peak_megabytes(*ours, "--duration=1"),
-            peer=lambda: peak_megabytes(*fio, "--runtime=1", "--time_based"),
+            ours=lambda: peak_mb(*ours, "--duration=1"),
+            peer=lambda: peak_mb(*fio, "--runtime=1", "--time_based"),
         )
         yield Row("peak memory, vs fio", "MB", **got)
 

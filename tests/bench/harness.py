@@ -19,12 +19,14 @@ def interleave(rounds, **contenders):
     return figures
 
 
-def peak_mb(*command):
+def peak_mb(*command, statuses=(0,)):
     """The most memory that a command had resident, mapped files included."""
     done = subprocess.run(
-        ["time", "--format=%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        ["time", "--format=%M", *map(str, command)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
     )
-    assert done.returncode in (0, 1, 4), done.stderr
+    assert done.returncode in statuses, done.stderr
     return int(done.stderr.split()[-1]) * 1024 / 1e6
 
 

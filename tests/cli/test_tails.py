@@ -53,16 +53,21 @@ def test_an_operation_that_finds_an_idle_slot_is_not_late(iolat, slowfs, slots):
     assert share_over(series(result, measure="response"), 200 * MS) * 150 == pytest.approx(1)
 
 
+def stopped_for(seconds, iolat, data_file, *options):
+    """The result of a run that is stopped for a while after its first interval."""
+    with iolat.start("read", data_file, "--cache=warm", *options) as run:
+        run.stderr.readline()
+        run.send_signal(signal.SIGSTOP)
+        time.sleep(seconds)
+        run.send_signal(signal.SIGCONT)
+        return json.loads(run.communicate()[0])
+
+
 @uring
 def test_a_late_pacer_does_not_pass_for_disk_latency(iolat, data_file, engine):
     """The process sleeps nearly all the time, so the stop lands between operations."""
     options = ["--rate=20", "--count=20", "--interval=0.1", "--json"]
-    with iolat.start("read", data_file, "--cache=warm", *engine, *options) as run:
-        run.stderr.readline()
-        run.send_signal(signal.SIGSTOP)
-        time.sleep(0.4)
-        run.send_signal(signal.SIGCONT)
-        result = json.loads(run.communicate()[0])
+    result = stopped_for(0.4, iolat, data_file, *engine, *options)
     response, service = (s["percentiles_ns"]["50"] for s in result["series"])
     assert result["pacing"]["lateness_ns"]["max"] > 300 * MS
     assert response <= service * 1.1
@@ -71,12 +76,7 @@ def test_a_late_pacer_does_not_pass_for_disk_latency(iolat, data_file, engine):
 @both_engines
 def test_a_pause_is_listed_said_and_blank_in_the_timeline(iolat, data_file, engine):
     options = ["--rate=200", "--duration=2", "--interval=0.25", "--json"]
-    with iolat.start("read", data_file, "--cache=warm", *engine, *options) as run:
-        run.stderr.readline()
-        run.send_signal(signal.SIGSTOP)
-        time.sleep(1)
-        run.send_signal(signal.SIGCONT)
-        result = json.loads(run.communicate()[0])
+    result = stopped_for(1, iolat, data_file, *engine, *options)
     pause = max(result["pauses"], key=lambda pause: pause["duration_ns"])
     assert pause["duration_ns"] > 900 * MS and "paused" in warning_codes(result)
     start_ns = datetime.fromisoformat(pause["time"]).timestamp() * 1e9 - result["started_unix_ns"]

@@ -253,3 +253,13 @@ struct result *result_select(const struct result *result, const struct selection
     result_free(selected);
     return NULL;
 }
+
+struct result *result_narrow(struct result *result, const struct selection *selection)
+{
+    struct result *selected =
+        selection_is_active(selection) ? result_select(result, selection) : NULL;
+    if (!selected)
+        return result;
+    result_free(result);
+    return selected;
+}

@@ -33,4 +33,8 @@ struct result *merger_finish(struct merger *merger, settings shown);
 /* A new result of the series that a selection admits, by group. NULL where merger_add fails. */
 struct result *result_select(const struct result *result, const struct selection *selection);
 
+/* The same in place of a result that it takes over; or that one, if nothing is to change or it
+ * fails. */
+struct result *result_narrow(struct result *result, const struct selection *selection);
+
 #endif

@@ -6,8 +6,6 @@
 
 #include <time.h>
 
-#define YEAR (365 * (86400 * SECOND))
-
 /* Asking a source for its result is to take no more of a CPU than one part in this many. */
 enum {
     RESTS_A_LOOK = 50
@@ -45,11 +43,11 @@ static void close_interval(struct monitor *monitor, struct step step)
     if (monitor->lines)
         print_intervals(monitor->lines, now, change, seen_ns, monitor->lines_when_idle);
     check_alerts(monitor, now);
-    if (monitor->top && (!is_first || monitor->keeps_timeline) && live_seen_ns(now, now) > seen_ns)
-        top_show(monitor->top, now, change);
-    else if (monitor->top)
-        top_show(monitor->top, now, NULL);
-    if (!monitor->top || monitor->top->change != change)
+    bool is_news =
+        monitor->top && (!is_first || monitor->keeps_timeline) && live_seen_ns(now, now) > seen_ns;
+    if (monitor->top)
+        top_show(monitor->top, now, is_news ? change : NULL);
+    if (!is_news)
         result_free(change);
 }
 

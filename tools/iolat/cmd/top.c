@@ -106,10 +106,9 @@ static struct result *condensed(struct result *whole, const struct selection *se
         APPEND(needed.group_by, copy_text(filter.name));
     EACH_LABEL(filter, selection->unwanted)
         APPEND(needed.group_by, copy_text(filter.name));
-    struct result *less = result_select(whole, &needed);
+    struct result *less = result_narrow(whole, &needed);
     selection_clear(&needed);
-    result_free(less ? whole : NULL);
-    return less ? less : whole;
+    return less;
 }
 
 static struct result *watched_now(struct source *source)

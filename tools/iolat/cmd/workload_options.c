@@ -14,8 +14,6 @@ enum {
     BYTES_A_SLOT = 256 /* our notes on an operation, and its entries in a ring */
 };
 
-#define YEAR (365 * (86400 * SECOND))
-
 static void add_run_options(struct option_table *table, struct workload *w)
 {
     const struct cli_option options[] = {

@@ -19,6 +19,7 @@ enum exit_status {
 #define US INT64_C(1000)
 #define MS INT64_C(1000000)
 #define SECOND INT64_C(1000000000)
+#define YEAR (365 * (86400 * SECOND))
 #define FOREVER INT64_MAX
 #define KIB INT64_C(1024)
 #define MIB (KIB * KIB)

@@ -97,11 +97,7 @@ static struct result *recording_now(struct source *source)
         add_ending(recording, whole);
     else
         whole->status = RESULT_RUNNING;
-    struct result *selected = selection_is_active(&recording->selection)
-                                  ? result_select(whole, &recording->selection)
-                                  : NULL;
-    result_free(selected ? whole : NULL);
-    return selected ? selected : whole;
+    return result_narrow(whole, &recording->selection);
 }
 
 void recording_prepare(struct recording *recording)

@@ -36,10 +36,7 @@ static void read_map(struct reading *reading, const char *name, size_t key_size,
                      entry_taker *take)
 {
     const struct probes *probes = reading->naming->probes;
-    const struct options *options = &probes->options;
-    key_size -= options->by_file || options->by_pid || options->by_process
-                    ? 0
-                    : sizeof(struct key) - SHORT_KEY_SIZE;
+    key_size -= has_long_keys(&probes->options) ? 0 : sizeof(struct key) - SHORT_KEY_SIZE;
     char *keys = must(malloc(BATCH * key_size));
     char *values = must(malloc(BATCH * value_size));
     uint32_t place = 0;

@@ -185,7 +185,7 @@ int probes_load(struct probes *probes)
 
     const struct options *options = &probes->options;
     bpf_map__set_initial_value(map_named(probes, ".rodata.options"), options, sizeof *options);
-    if (!options->by_file && !options->by_pid && !options->by_process) {
+    if (!has_long_keys(options)) {
         bpf_map__set_max_entries(map_named(probes, "rows"), MOST_ROWS / 2);
         bpf_map__set_key_size(map_named(probes, "rows"), SHORT_KEY_SIZE);
         bpf_map__set_key_size(map_named(probes, "sleeps"), sizeof(uint64_t) + SHORT_KEY_SIZE);

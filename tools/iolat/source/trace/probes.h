@@ -22,6 +22,12 @@ struct probes {
     bool misses_faults;
 };
 
+/* Otherwise the maps' keys are SHORT_KEY_SIZE long. */
+static inline bool has_long_keys(const struct options *options)
+{
+    return options->by_file || options->by_pid || options->by_process;
+}
+
 int probes_load(struct probes *probes);
 
 /* Attaches them, with the gate closed. */

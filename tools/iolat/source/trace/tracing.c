@@ -40,10 +40,7 @@ static struct result *tracing_now(struct source *source)
     else if (interrupt_signal() && tracing->duration_ns != FOREVER)
         result->status = RESULT_INTERRUPTED;
     findings_make(result);
-    bool selects = tracing->selects && selection_is_active(tracing->selection);
-    struct result *selected = selects ? result_select(result, tracing->selection) : NULL;
-    result_free(selected ? result : NULL);
-    return selected ? selected : result;
+    return tracing->selects ? result_narrow(result, tracing->selection) : result;
 }
 
 static int check_found(const struct probes *probes, const struct chosen *chosen)
