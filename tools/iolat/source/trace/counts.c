@@ -44,6 +44,8 @@ static void read_map(struct reading *reading, const char *name, size_t key_size,
         uint32_t count = BATCH;
         error = bpf_map_lookup_batch(probes_map(probes, name), first ? NULL : &place, &place, keys,
                                      values, &count, NULL);
+        /* A file is announced before anything is counted under it. */
+        probes_drain(probes);
         for (size_t i = 0; i < count && (!error || error == -ENOENT); i++) {
             struct sleep_key whole = {0}; /* the longer kind */
             take(reading, memcpy(&whole, keys + i * key_size, key_size), values + i * value_size);
@@ -69,6 +71,8 @@ static void take_row(struct reading *reading, const void *key_bytes, const void 
 {
     const struct key *key = key_bytes;
     const struct bucket_row *row = value;
+    if (key->file)
+        naming_settle_file(reading->naming, key->file);
     size_t place = place_of(reading, key, true);
     struct series *series = reading->result->series.items[place];
     struct gathering *gathering = &reading->all.items[place];

@@ -86,12 +86,22 @@ void naming_add_file(struct naming *naming, const struct notice *notice)
     index_add(&naming->file_index, file.id, APPEND(naming->files, file));
 }
 
+static const char others[] = "(others)";
+
 static const char *path_of(const struct naming *naming, uint64_t id)
 {
     struct labels key = file_key(id);
     size_t place = index_find(&naming->file_index, key);
     labels_clear(&key);
-    return place == NOWHERE ? "(others)" : naming->files.items[place].path;
+    return place == NOWHERE ? others : naming->files.items[place].path;
+}
+
+void naming_settle_file(struct naming *naming, uint64_t id)
+{
+    if (path_of(naming, id) != others)
+        return;
+    struct named_file file = {file_key(id), copy_text(others)};
+    index_add(&naming->file_index, file.id, APPEND(naming->files, file));
 }
 
 struct labels naming_labels(struct naming *naming, const struct key *key)

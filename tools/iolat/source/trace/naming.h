@@ -39,6 +39,9 @@ char *path_in(const struct notice *notice);
 
 void naming_add_file(struct naming *naming, const struct notice *notice);
 
+/* A file that has no path by now stays among the others, so that no count moves between series. */
+void naming_settle_file(struct naming *naming, uint64_t id);
+
 struct labels naming_labels(struct naming *naming, const struct key *key);
 
 void naming_clear(struct naming *naming);

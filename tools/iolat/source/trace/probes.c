@@ -267,7 +267,7 @@ void probes_mark_threads(struct probes *probes)
     iterate(probes, probes->marking);
 }
 
-void probes_drain(struct probes *probes)
+void probes_drain(const struct probes *probes)
 {
     ring_buffer__consume(probes->ring);
 }

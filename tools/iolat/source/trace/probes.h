@@ -40,7 +40,7 @@ void probes_set_gate(struct probes *probes, bool open);
 void probes_mark_threads(struct probes *probes);
 
 /* These give take what has been announced since the last time; and what is in flight. */
-void probes_drain(struct probes *probes);
+void probes_drain(const struct probes *probes);
 void probes_list(struct probes *probes);
 
 int probes_map(const struct probes *probes, const char *name);
