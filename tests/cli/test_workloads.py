@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 
 import pytest
 from support import IOLAT, Command, both_engines, need, run, series, terminal, traced, wait_until
@@ -201,17 +202,27 @@ def test_many_jobs_start_and_stop_together(iolat, slowfs):
     assert reads["sum_ns"] / reads["elapsed_ns"] > 200
 
 
-def test_io_uring_has_as_many_syncs_in_flight_as_its_depth(iolat, slowfs, tmp_path):
-    """FUSE takes one sync of a file at a time, so they are counted where they wait."""
+def test_io_uring_has_as_many_syncs_in_flight_as_its_depth(iolat, slowfs):
+    """FUSE takes one sync of a file at a time, so they are counted where they wait.
+
+    A sync also keeps out the writes that are not done yet, so a try can fall short, but never over.
+    """
     data = slowfs.file()
-    slowfs.stall("fsync")
     options = ["--overwrite", "--engine=io_uring", "--depth=32", "--sync=fdatasync", "--count=32"]
-    with iolat.start("write", data, *options) as process:
-        try:
-            wait_until(lambda: len(os.listdir(f"/proc/{process.pid}/task")) >= 2 + 16)
-        finally:
-            slowfs.release()
-        assert "depth 32, queueing included" in process.communicate()[0]
+
+    def has_more_workers_than_the_kernels_default():
+        slowfs.stall("fsync")
+        with iolat.start("write", data, *options) as process:
+            try:
+                slowfs.wait_until_stalled()
+                time.sleep(0.3)
+                threads = len(os.listdir(f"/proc/{process.pid}/task"))
+            finally:
+                slowfs.release()
+            assert "depth 32, queueing included" in process.communicate()[0]
+        return threads >= 2 + 16
+
+    wait_until(has_more_workers_than_the_kernels_default, timeout=60)
 
 
 def test_the_heading_gives_the_true_depth_where_the_kernel_does_less(iolat, as_nobody, tmp_path):
