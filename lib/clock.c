@@ -1,8 +1,9 @@
 /* Choosing and calibrating the process's clock. */
+#include "lines.h"
+
 #include <iolat/clock.h>
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -116,20 +117,51 @@ static struct choice calibrate(const char *reason)
 
 #if defined(__x86_64__)
 
-/*
- * The name of the kernel's clock source, or "". By raw system calls: they are no cancellation
- * points, and a program that times its own read() does not see them.
- */
-static void read_kernel_source(char *name, size_t size)
+#define CLOCK_SOURCES "/sys/devices/system/clocksource/clocksource0/"
+
+enum kernel_source {
+    SOURCE_HIDDEN,
+    SOURCE_TSC,
+    SOURCE_SCALED_TSC, /* the hypervisor's clock, which is the TSC with a scale and an offset */
+    SOURCE_OTHER
+};
+
+static bool note_source(void *source, char *name)
 {
-    long fd = syscall(SYS_openat, AT_FDCWD,
-                      "/sys/devices/system/clocksource/clocksource0/current_clocksource",
-                      O_RDONLY | O_CLOEXEC);
-    memset(name, 0, size);
-    if (fd >= 0) {
-        syscall(SYS_read, fd, name, size - 1);
-        syscall(SYS_close, fd);
+    bool is_scaled = is_word(name, "kvm-clock") || is_word(name, "hyperv_clocksource_tsc_page");
+    *(enum kernel_source *)source = is_word(name, "tsc") ? SOURCE_TSC
+                                    : is_scaled          ? SOURCE_SCALED_TSC
+                                                         : SOURCE_OTHER;
+    return false;
+}
+
+static bool note_tsc_offered(void *offered, char *names)
+{
+    for (char *name; (name = strsep(&names, " "));)
+        *(bool *)offered |= is_word(name, "tsc");
+    return false;
+}
+
+/*
+ * The vDSO serves a hypervisor's clock with one scale and offset for every CPU, and so only while
+ * the host vouches that their TSCs agree (PVCLOCK_TSC_STABLE_BIT; a valid Hyper-V reference page).
+ * Otherwise it makes the system call, and takes as long as that.
+ */
+static bool cores_agree(void)
+{
+    int64_t least_ticks[2] = {INT64_MAX, INT64_MAX};
+    struct timespec now;
+    for (int attempt = 0; attempt < 32; attempt++) {
+        int64_t before = iolat_private_counter(true);
+        if (attempt % 2)
+            syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+        else
+            clock_gettime(CLOCK_MONOTONIC, &now);
+        int64_t ticks = iolat_private_counter(true) - before;
+        if (ticks < least_ticks[attempt % 2])
+            least_ticks[attempt % 2] = ticks;
     }
+    return least_ticks[0] < least_ticks[1] / 4 * 3;
 }
 
 static bool tsc_is_invariant(void)
@@ -143,17 +175,27 @@ static bool tsc_is_invariant(void)
 
 static struct choice choose_counter(bool forced)
 {
-    char source[32];
+    enum kernel_source source = SOURCE_HIDDEN;
+    bool offered = false;
     if (forced)
         return calibrate("IOLAT_CLOCK asks for it");
-    read_kernel_source(source, sizeof source);
-    if (!source[0])
+    iolat_private_each_line(CLOCK_SOURCES "current_clocksource", note_source, &source);
+    if (source == SOURCE_HIDDEN)
         return monotonic_because("the kernel's clock source is hidden, so the TSC is unproven");
-    if (!is_word(source, "tsc"))
+    if (source == SOURCE_OTHER)
         return monotonic_because("the kernel does not keep time with the TSC");
     if (!tsc_is_invariant())
         return monotonic_because("the CPU does not promise an invariant TSC");
-    return calibrate("the TSC is invariant, and the kernel keeps time with it");
+    if (source == SOURCE_TSC)
+        return calibrate("the TSC is invariant, and the kernel keeps time with it");
+
+    /* The kernel takes the TSC off this list once it has seen it drift, or differ between CPUs. */
+    iolat_private_each_line(CLOCK_SOURCES "available_clocksource", note_tsc_offered, &offered);
+    if (!offered)
+        return monotonic_because("the kernel has marked the TSC unstable");
+    if (!cores_agree())
+        return monotonic_because("the hypervisor does not vouch that the cores' TSCs agree");
+    return calibrate("the TSC is invariant, and the kernel and the hypervisor vouch for it");
 }
 
 #elif defined(__aarch64__)

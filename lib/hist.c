@@ -183,6 +183,26 @@ void iolat_hist_record_many(iolat_hist *hist, int64_t latency_ns, uint64_t count
     IOLAT_STORE(*cell, *cell + count);
 }
 
+void iolat_hist_record_expected(iolat_hist *hist, int64_t latency_ns, int64_t expected_interval_ns)
+{
+    int64_t step_ns = expected_interval_ns;
+    iolat_hist_record(hist, latency_ns);
+    if (step_ns <= 0 || latency_ns < step_ns)
+        return;
+    for (int64_t high_ns = latency_ns - step_ns; high_ns >= step_ns;) {
+        size_t index = iolat_layout_index(hist->layout, high_ns);
+        int64_t floor_ns = clamp(iolat_layout_low_ns(hist->layout, index), step_ns, INT64_MAX);
+        int64_t count = (high_ns - floor_ns) / step_ns + 1;
+        int64_t low_ns = high_ns - (count - 1) * step_ns;
+        iolat_private_int128 above_low_ns = (iolat_private_int128)(high_ns - low_ns) * count / 2;
+        iolat_private_admit(hist, high_ns);
+        iolat_private_add_to_sum(hist,
+                                 above_low_ns > INT64_MAX ? INT64_MAX : (int64_t)above_low_ns);
+        iolat_hist_record_many(hist, low_ns, (uint64_t)count);
+        high_ns = low_ns - step_ns;
+    }
+}
+
 int iolat_hist_restore(iolat_hist *hist, const iolat_summary *saved)
 {
     struct span span = occupied(hist);
@@ -194,6 +214,7 @@ int iolat_hist_restore(iolat_hist *hist, const iolat_summary *saved)
         iolat_layout_index(hist->layout, saved->min_ns) != span.first ||
         iolat_layout_index(hist->layout, saved->max_ns) != span.end - 1)
         return -EINVAL;
+    settled_counts(hist);
     set_extremes(hist, saved->min_ns, saved->max_ns);
     IOLAT_STORE(hist->sum_ns, saved->sum_saturated ? INT64_MAX : saved->sum_ns);
     IOLAT_STORE(hist->backward_steps, saved->backward_steps);
@@ -268,13 +289,39 @@ int iolat_hist_subtract(iolat_hist *hist, const iolat_hist *earlier)
     return 0;
 }
 
+/* For a copy of one that moved while it was read, and whose buckets are thus of many moments. */
+static void reconcile(iolat_hist *copy, const iolat_hist *original)
+{
+    struct span span = occupied(copy);
+    if (span.first == span.end)
+        return;
+    iolat_private_admit(copy, clamp(IOLAT_LOAD(original->min_ns),
+                                    iolat_layout_low_ns(copy->layout, span.first), span.min_ns));
+    iolat_private_admit(copy, clamp(IOLAT_LOAD(original->max_ns), span.max_ns,
+                                    highest_value(copy->layout, span.end - 1)));
+    iolat_private_int128 bounds_ns[2] = {0, 0};
+    iolat_range bucket;
+    for (size_t cursor = 0; iolat_hist_next(copy, &cursor, &bucket);)
+        for (size_t i = 0; i < 2; i++)
+            bounds_ns[i] +=
+                (iolat_private_int128)bucket.count *
+                clamp(i ? bucket.high_ns - 1 : bucket.low_ns, copy->min_ns, copy->max_ns);
+    for (size_t i = 0; i < 2; i++)
+        bounds_ns[i] = bounds_ns[i] > INT64_MAX ? INT64_MAX : bounds_ns[i];
+    copy->sum_ns = clamp(copy->sum_ns, (int64_t)bounds_ns[0], (int64_t)bounds_ns[1]);
+}
+
 iolat_hist *iolat_hist_fold(const iolat_hist *hist, iolat_layout layout)
 {
+    int64_t sum_ns = ACQUIRE(hist->sum_ns);
     iolat_hist *folded = iolat_hist_new(layout);
     if (folded && iolat_hist_merge(folded, hist) != 0) {
         free(folded);
         return NULL;
     }
+    /* Only a histogram that was recorded into is owed anything; a restored one keeps its sum. */
+    if (folded && (ACQUIRE(hist->owed_index) != NONE_OWED || ACQUIRE(hist->sum_ns) != sum_ns))
+        reconcile(folded, hist);
     return folded;
 }
 
@@ -337,28 +384,57 @@ static uint64_t rank_of(double percent, uint64_t count)
     return (uint64_t)((parts * count + whole - 1) / whole);
 }
 
-int iolat_hist_percentile(const iolat_hist *hist, double percent, int64_t *ns)
-{
-    if (!(percent >= 0 && percent <= 100))
-        return -EINVAL;
-    struct span span = occupied(hist);
-    uint64_t count = count_in(hist, span);
-    if (count == 0)
-        return -ENODATA;
+/* A place in the buckets, and the count of those before it. */
+struct climb {
+    size_t index;
+    uint64_t seen;
+};
 
-    uint64_t rank = rank_of(percent, count);
-    size_t index = span.first;
-    uint64_t seen = 0;
+static void climb_to(const iolat_hist *hist, struct span span, struct climb *climb, uint64_t rank)
+{
     for (size_t stride = 64; stride; stride /= 8) {
-        for (; index + stride < span.end; index += stride) {
-            uint64_t more = count_in(hist, (struct span){.first = index, .end = index + stride});
-            if (seen + more >= rank)
+        for (; climb->index + stride < span.end; climb->index += stride) {
+            struct span next = {.first = climb->index, .end = climb->index + stride};
+            uint64_t more = count_in(hist, next);
+            if (climb->seen + more >= rank)
                 break;
-            seen += more;
+            climb->seen += more;
         }
     }
-    *ns = clamp(highest_value(hist->layout, index), span.min_ns, span.max_ns);
+}
+
+int iolat_hist_percentiles(const iolat_hist *hist, const double *percents, size_t count,
+                           int64_t *ns)
+{
+    bool ascends = true;
+    for (size_t i = 0; i < count; i++) {
+        if (!(percents[i] >= 0 && percents[i] <= 100))
+            return -EINVAL;
+        ascends &= !i || percents[i] >= percents[i - 1];
+    }
+    struct span span = occupied(hist);
+    uint64_t total = count_in(hist, span);
+    if (total == 0)
+        return -ENODATA;
+
+    /* They are taken in rising order. Those that are done are marked in ns, which is never -1. */
+    for (size_t i = 0; i < count; i++)
+        ns[i] = -1;
+    struct climb climb = {span.first, 0};
+    for (size_t done = 0; done < count; done++) {
+        size_t next = ascends ? done : count;
+        for (size_t i = 0; !ascends && i < count; i++)
+            if (ns[i] < 0 && (next == count || percents[i] < percents[next]))
+                next = i;
+        climb_to(hist, span, &climb, rank_of(percents[next], total));
+        ns[next] = clamp(highest_value(hist->layout, climb.index), span.min_ns, span.max_ns);
+    }
     return 0;
+}
+
+int iolat_hist_percentile(const iolat_hist *hist, double percent, int64_t *ns)
+{
+    return iolat_hist_percentiles(hist, &percent, 1, ns);
 }
 
 bool iolat_percentile_supported(uint64_t count, double percent)

@@ -1,11 +1,22 @@
 symbol_map = meson.current_source_dir() / 'iolat.map'
-lib_sources = files('clock.c', 'hist.c', 'layout.c', 'rows.c', 'table.c', 'twins.c')
-lib_sources += files(
+lib_sources = files(
+  'clock.c',
+  'encoding.c',
+  'hist.c',
+  'layout.c',
+  'lines.c',
+  'rows.c',
+  'table.c',
+  'twins.c',
+  'version.c',
   'registry/handle.c',
   'registry/async.c',
   'registry/cell.c',
   'registry/file.c',
+  'registry/flights.c',
   'registry/list.c',
+  'registry/notes.c',
+  'registry/process.c',
   'registry/reset.c',
   'registry/series.c',
   'registry/slot.c',
@@ -24,8 +35,8 @@ libiolat = both_libraries(
   # nodelete: a thread that has recorded calls into the library as it ends, even after dlclose.
   link_args: ['-Wl,--version-script=' + symbol_map, '-Wl,-z,nodelete'],
   link_depends: symbol_map,
-  version: meson.project_version(),
-  soversion: 0,
+  # The first number is IOLAT_ABI.
+  version: '1.0.0',
   install: true,
 )
 

@@ -2,7 +2,7 @@
  * A cheap monotonic clock.
  *
  * The source is chosen once per process, at first use, and never changes: the TSC on x86-64 if it
- * is invariant and the kernel keeps time with it too, cntvct_el0 on aarch64, and otherwise
+ * is invariant and the kernel trusts it, cntvct_el0 on aarch64, and otherwise
  * CLOCK_MONOTONIC. IOLAT_CLOCK=auto|tsc|cntvct|monotonic in the environment overrides the choice.
  *
  * Every function here is safe from any thread, in a signal handler and after fork, and leaves

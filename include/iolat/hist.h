@@ -2,8 +2,11 @@
  * Latency histograms.
  *
  * One thread at a time may change a histogram, and any number may read it meanwhile. Such a reader
- * can see the sum, minimum and maximum include a latency that the buckets do not yet. To ask
- * several questions of one moment, take a copy first.
+ * counts every latency that was recorded before it began, and none twice. Its sum and extremes are
+ * read at another moment than its buckets, so to ask several questions, take a copy first.
+ *
+ * In shared memory, a writer that is killed at any instruction loses at most the latency that it
+ * was recording, which the sum and the extremes may still hold. Another writer can then go on.
  */
 #ifndef IOLAT_HIST_H
 #define IOLAT_HIST_H
@@ -61,12 +64,15 @@ IOLAT_PRIVATE uint64_t *iolat_private_counts(iolat_hist *hist)
  * on the clock just read stalls every later load, for some 6 ns. So each bucket is incremented one
  * call late. Meanwhile the histogram names the bucket that is owed one, with its count, and readers
  * add one for as long as it still has that count: the latency is visible at once, and never twice.
+ * The writer pays on the same condition, so that one who follows a killed writer does not pay
+ * again.
  */
 IOLAT_PRIVATE void iolat_private_count_one(iolat_hist *hist, int64_t index)
 {
     uint64_t *counts = iolat_private_counts(hist);
     int64_t owed = hist->owed_index;
-    __atomic_store_n(&counts[owed], counts[owed] + 1, __ATOMIC_RELEASE);
+    __atomic_store_n(&counts[owed], counts[owed] + (counts[owed] == hist->owed_count),
+                     __ATOMIC_RELEASE);
     __atomic_store_n(&hist->owed_index, index, __ATOMIC_RELEASE);
     __atomic_store_n(&hist->owed_count, counts[index], __ATOMIC_RELEASE);
 }
@@ -119,6 +125,15 @@ IOLAT_INLINE void iolat_hist_record(iolat_hist *hist, int64_t latency_ns)
 IOLAT_API void iolat_hist_record_many(iolat_hist *hist, int64_t latency_ns, uint64_t count);
 
 /*
+ * For a caller that means to start an operation every expected_interval_ns, and waits for each. It
+ * adds the latency, and those of the operations that were held back meanwhile (coordinated
+ * omission): one interval less, two less, and so on while at least an interval is left. With an
+ * interval of 0 or less it adds only the latency. It takes time for each bucket, not each latency.
+ */
+IOLAT_API void iolat_hist_record_expected(iolat_hist *hist, int64_t latency_ns,
+                                          int64_t expected_interval_ns);
+
+/*
  * For a histogram rebuilt from saved buckets: replaces its sum, extremes and backward steps with
  * the saved ones. Returns 0, or -EINVAL, changing nothing, if the count or the extremes contradict
  * the buckets.
@@ -141,7 +156,11 @@ IOLAT_API int iolat_hist_subtract(iolat_hist *hist, const iolat_hist *earlier);
 /* A new histogram with the same latencies in a coarser layout. NULL where merge would fail. */
 IOLAT_API iolat_hist *iolat_hist_fold(const iolat_hist *hist, iolat_layout layout);
 
-/* A new histogram with the same contents, or NULL if memory is short. */
+/*
+ * A new histogram with the same contents, or NULL if memory is short. Beside a writer, the copy
+ * agrees with itself: its extremes lie in its outermost buckets, and its sum is one that its
+ * buckets allow. So does a fold.
+ */
 IOLAT_API iolat_hist *iolat_hist_copy(const iolat_hist *hist);
 
 IOLAT_API iolat_layout iolat_hist_layout(const iolat_hist *hist);
@@ -168,6 +187,23 @@ IOLAT_API bool iolat_hist_next(const iolat_hist *hist, size_t *cursor, iolat_ran
  * extremes. Returns 0; -ENODATA for an empty histogram; -EINVAL unless 0 <= percent <= 100.
  */
 IOLAT_API int iolat_hist_percentile(const iolat_hist *hist, double percent, int64_t *ns);
+
+/*
+ * The same for several, in one pass, and all of the same counts. The percents may come in any
+ * order. A failure leaves ns alone.
+ */
+IOLAT_API int iolat_hist_percentiles(const iolat_hist *hist, const double *percents, size_t count,
+                                     int64_t *ns);
+
+/*
+ * Writes a histogram as bytes that are the same on every machine, about three for each bucket in
+ * use. Returns how many it takes, and like snprintf writes no more than size; or 0 if memory is
+ * short. Beside a writer that number can grow between two calls.
+ */
+IOLAT_API size_t iolat_hist_encode(const iolat_hist *hist, void *bytes, size_t size);
+
+/* A new histogram from exactly those bytes. NULL, with errno set to EBADMSG or ENOMEM, if not. */
+IOLAT_API iolat_hist *iolat_hist_decode(const void *bytes, size_t size);
 
 /* Whether at least 10 of count samples lie beyond the percentile, so that it is worth showing. */
 IOLAT_API bool iolat_percentile_supported(uint64_t count, double percent);

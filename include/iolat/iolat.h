@@ -13,5 +13,6 @@
 #include <iolat/registry.h>
 #include <iolat/snapshot.h>
 #include <iolat/table.h>
+#include <iolat/version.h>
 
 #endif

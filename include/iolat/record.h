@@ -6,12 +6,14 @@
  *     iolat_end(op, n);
  *
  * Each thread has counters of its own. It claims them the first time it records a series or a new
- * doubling of latency, and again in a forked child. Apart from that, recording allocates nothing,
- * makes no system call and uses no locked instruction. It never waits or changes errno, and all but
- * the iolat_async functions are safe in a signal handler.
+ * doubling of latency, and again in a forked child. An error, and an operation that is among its
+ * series' slowest, are noted with atomic instructions. Apart from that, recording makes no system
+ * call and uses no locked instruction. It never calls malloc, waits or changes errno, and all of it
+ * is safe in a signal handler, a thread's first operation included.
  *
  * A result is what the I/O returned. A count of bytes, 0 included, adds to the histogram and the
- * bytes; a negative one adds to the errors only.
+ * bytes. A negative one adds to the errors only: -1 stands for what errno holds, as in libc, and
+ * any other is -errno, as in io_uring.
  */
 #ifndef IOLAT_RECORD_H
 #define IOLAT_RECORD_H
@@ -28,12 +30,19 @@ typedef struct iolat_op {
     size_t series;
 } iolat_op;
 
-/* Starts the clock, and shows nothing to readers. */
-IOLAT_PRIVATE iolat_op iolat_private_start(iolat_registry *registry, int series)
+IOLAT_PRIVATE iolat_op iolat_private_begin(iolat_registry *registry, int series, int fd)
 {
     iolat_op op = {iolat_private_writer_for(registry, series), {0}, iolat_private_index(series)};
-    if (IOLAT_LIKELY(op.writer))
-        op.start = iolat_clock_read(op.writer->clock);
+    if (IOLAT_UNLIKELY(!op.writer))
+        return op;
+    /* With many series their counters are not in the cache, and can come while the I/O runs. */
+    const struct iolat_private_link *link = &op.writer->links[op.series];
+    __builtin_prefetch(link->cell);
+    __builtin_prefetch((const void *)((uintptr_t)link->cell + IOLAT_PRIVATE_UNIT)); // NOLINT
+    __builtin_prefetch(link->due);
+    op.start = iolat_clock_read(op.writer->clock);
+    if (IOLAT_LIKELY(op.writer->flight))
+        iolat_private_show(op.writer->flight, op.series, fd, op.start);
     return op;
 }
 
@@ -49,27 +58,32 @@ IOLAT_PRIVATE int64_t iolat_private_age_ns(iolat_op op)
  */
 IOLAT_INLINE iolat_op iolat_begin(iolat_registry *registry, int series)
 {
-    iolat_op op = iolat_private_start(registry, series);
-    if (IOLAT_LIKELY(op.writer))
-        iolat_private_show(op.writer, IOLAT_PRIVATE_SYNC, op.series, op.start);
-    return op;
+    return iolat_private_begin(registry, series, -1);
 }
 
 /* Drops an operation without recording it. */
 IOLAT_INLINE void iolat_cancel(iolat_op op)
 {
-    iolat_time none = {0};
-    if (IOLAT_LIKELY(op.writer))
-        iolat_private_show(op.writer, IOLAT_PRIVATE_SYNC, SIZE_MAX, none);
+    if (IOLAT_LIKELY(op.writer && op.writer->flight))
+        __atomic_store_n(&op.writer->flight->start_ticks, 0, __ATOMIC_RELEASE);
 }
 
-/* Records an operation, on the thread that began it. */
-IOLAT_INLINE void iolat_end(iolat_op op, int64_t result)
+/*
+ * Records an operation, on the thread that began it. The offset (or -1) and the path (or NULL) are
+ * looked at only if it is among the slowest.
+ */
+IOLAT_INLINE void iolat_end_at(iolat_op op, int64_t result, int64_t offset, const char *path)
 {
     if (IOLAT_UNLIKELY(!op.writer))
         return;
-    iolat_private_record(op.writer, op.series, iolat_private_age_ns(op), result);
+    iolat_private_record(op.writer, op.series, iolat_private_age_ns(op), result, offset, path);
     iolat_cancel(op);
+}
+
+/* The same with neither. */
+IOLAT_INLINE void iolat_end(iolat_op op, int64_t result)
+{
+    iolat_end_at(op, result, -1, NULL);
 }
 
 /* Records an operation that the caller timed. A negative latency is 0, and a backward step. */
@@ -78,24 +92,31 @@ IOLAT_INLINE void iolat_record(iolat_registry *registry, int series, int64_t lat
 {
     struct iolat_private_writer *writer = iolat_private_writer_for(registry, series);
     if (IOLAT_LIKELY(writer))
-        iolat_private_record(writer, iolat_private_index(series), latency_ns, result);
+        iolat_private_record(writer, iolat_private_index(series), latency_ns, result, -1, NULL);
 }
 
-/* One of many operations that a thread has in flight. The fields are private. */
+/* An operation that can end anywhere. The fields are private. */
 typedef struct iolat_async {
-    iolat_op op;
-    struct iolat_async *older;
-    struct iolat_async *newer;
-    uint32_t forks;
+    iolat_registry *registry; /* as the process that began it knows it; NULL if not being timed */
+    uint64_t registry_id;
+    uint64_t process;
+    iolat_time start;
+    int32_t series;
+    uint32_t flight;
 } iolat_async;
 
 /*
- * Begins one. It must stay in place until the same thread ends or cancels it, which may be in any
- * order. Readers see how many a thread has, and the age of the oldest.
- * In a forked child, ending one of the parent's does nothing.
+ * Begins one. Readers see how many a thread has begun that have not ended, and the age of the
+ * oldest, for as long as its process runs.
+ *
+ * Any thread may end or cancel it, once, in any order. So may any process that has the registry
+ * open for writing, if the struct is in shared memory or is sent to it. It counts for the one that
+ * ends it. Ending the copy that a fork made of one of the parent's does nothing.
  */
 IOLAT_API void iolat_async_begin(iolat_registry *registry, int series, iolat_async *async);
 IOLAT_API void iolat_async_end(iolat_async *async, int64_t result);
+IOLAT_API void iolat_async_end_at(iolat_async *async, int64_t result, int64_t offset,
+                                  const char *path);
 IOLAT_API void iolat_async_cancel(iolat_async *async);
 
 /* The calls of the same names, recorded. They return what those do, with the same errno. */
@@ -104,24 +125,24 @@ IOLAT_API void iolat_async_cancel(iolat_async *async);
 IOLAT_INLINE ssize_t iolat_pread(iolat_registry *registry, int series, int fd, void *buffer,
                                  size_t size, int64_t offset)
 {
-    iolat_op op = iolat_begin(registry, series);
+    iolat_op op = iolat_private_begin(registry, series, fd);
     ssize_t result = pread(fd, buffer, size, offset);
-    iolat_end(op, result);
+    iolat_end_at(op, result, offset, NULL);
     return result;
 }
 
 IOLAT_INLINE ssize_t iolat_pwrite(iolat_registry *registry, int series, int fd, const void *buffer,
                                   size_t size, int64_t offset)
 {
-    iolat_op op = iolat_begin(registry, series);
+    iolat_op op = iolat_private_begin(registry, series, fd);
     ssize_t result = pwrite(fd, buffer, size, offset);
-    iolat_end(op, result);
+    iolat_end_at(op, result, offset, NULL);
     return result;
 }
 
 IOLAT_INLINE int iolat_fsync(iolat_registry *registry, int series, int fd)
 {
-    iolat_op op = iolat_begin(registry, series);
+    iolat_op op = iolat_private_begin(registry, series, fd);
     int result = fsync(fd);
     iolat_end(op, result);
     return result;
@@ -129,7 +150,7 @@ IOLAT_INLINE int iolat_fsync(iolat_registry *registry, int series, int fd)
 
 IOLAT_INLINE int iolat_fdatasync(iolat_registry *registry, int series, int fd)
 {
-    iolat_op op = iolat_begin(registry, series);
+    iolat_op op = iolat_private_begin(registry, series, fd);
     int result = fdatasync(fd);
     iolat_end(op, result);
     return result;

@@ -29,7 +29,10 @@ enum {
     IOLAT_MAX_LABELS = 16,
     IOLAT_LABELS_SIZE = 512, /* a series' names and values, with a NUL after each and one more */
     IOLAT_HOST_SIZE = 65,
-    IOLAT_NAME_SIZE = 16, /* a process's name, as the kernel keeps it */
+    IOLAT_NAME_SIZE = 16,  /* a process's name, as the kernel keeps it */
+    IOLAT_PATH_SIZE = 256, /* a longer path is kept as "..." and its end */
+    IOLAT_SLOWEST = 10,    /* operations that each series keeps, of those over IOLAT_SLOW_NS */
+    IOLAT_SLOW_NS = 10000,
 };
 
 typedef enum iolat_access {
@@ -38,32 +41,43 @@ typedef enum iolat_access {
     IOLAT_WRITE,
     /*
      * For a process that writes until it ends, and never closes the registry. Nothing that others
-     * put in the registry can then make it write outside of it. It has a shared flock on the file,
-     * which is then not replaced. Root is refused another user's file (EPERM), since truncating
+     * put in the registry can then make it write outside of it. It has a shared flock on the file.
+     * Root is refused another user's file (EPERM), since truncating
      * that would kill the process.
      */
     IOLAT_WRITE_FOREVER,
 } iolat_access;
 
-/* One process's handle. The fields are private. */
+/* What a writer reads for every operation. */
+struct iolat_private_switches {
+    uint32_t timing;
+    uint32_t resets; /* goes up as a reset begins, and again as it ends */
+};
+
+/* One process's handle, which its plugins can share. The fields are private. */
 typedef struct iolat_registry {
-    const uint32_t *timing;
+    const struct iolat_private_switches *switches;
     char *base;
     size_t size;
     iolat_clock clock;
     iolat_access access;
     bool mapped;
     bool closed;
+    bool listed; /* by the copy of the library that made it */
     size_t references;
     int64_t copied_unix_ns;
     char process[IOLAT_NAME_SIZE];
+    struct iolat_private_switches off;    /* a reader's */
+    struct iolat_private_writer *writers; /* all that were made for it, in use or idle */
+    iolat_time forked;                    /* when this process inherited it */
+    int fd;                               /* a reader's, with which it asks who writes; or -1 */
 } iolat_registry;
 
 /*
  * Makes a registry of size bytes (0 for the default), all reserved now, in a file that only its
  * owner can open. The file should be in /dev/shm; removing it is up to the caller. It replaces an
- * empty file, or a registry with no running writer. With a NULL path there is no file, and only
- * this process and those that it forks can reach the registry.
+ * empty file, or a registry that nobody has open for writing. With a NULL path there is no file,
+ * and only this process and those that it forks can reach the registry.
  *
  * This and the three below return NULL, with errno set, on failure: see iolat_registry_strerror.
  */
@@ -81,7 +95,10 @@ IOLAT_API iolat_registry *iolat_registry_init(void *memory, size_t size);
 /* Attaches to such memory, at any address. A forked child can just keep its parent's handle. */
 IOLAT_API iolat_registry *iolat_registry_attach(void *memory, size_t size, iolat_access access);
 
-/* Gives up the handle, which no thread may use again. The counts stay. NULL is let through. */
+/*
+ * Gives up the handle, which no thread may use again. The counts stay. A file is open for writing
+ * until the other threads that recorded into it have ended too. NULL is let through.
+ */
 IOLAT_API void iolat_registry_close(iolat_registry *registry);
 
 /* What an errno from a registry function means, as a phrase. It takes either sign. */
@@ -136,6 +153,8 @@ IOLAT_API int iolat_registry_pg_series(iolat_registry *registry, const char *bac
 #define IOLAT_IO_EXTEND "extend"
 #define IOLAT_IO_FSYNC "fsync"
 #define IOLAT_IO_WRITEBACK "writeback"
+#define IOLAT_IO_COPY "copy"
+#define IOLAT_IO_ALLOCATE "allocate"
 
 /* Switches recording on or off in every process. It starts on. Returns 0 or -EACCES. */
 IOLAT_API int iolat_registry_set_timing(iolat_registry *registry, bool on);

@@ -22,12 +22,6 @@ enum {
     IOLAT_PRIVATE_TOTALS,
 };
 
-enum {
-    IOLAT_PRIVATE_SYNC,
-    IOLAT_PRIVATE_ASYNC,
-    IOLAT_PRIVATE_FLIGHTS,
-};
-
 /* Counters only grow. Each has a mark: its value when the cell last changed hands or was reset. */
 struct iolat_private_cell {
     /*
@@ -50,39 +44,56 @@ struct iolat_private_cell {
 struct iolat_private_flight {
     int64_t start_ticks; /* 0 if nothing is in flight */
     uint32_t series;
-    uint32_t others; /* that began later */
+    uint32_t descriptor; /* plus one; 0 if it is not known */
 };
 
 struct iolat_private_link {
     struct iolat_private_cell *cell;
     uint64_t *due; /* where the count in cell->latest belongs */
+    /*
+     * The latencies that are no new extreme, and not among the slowest: the lowest of them, and
+     * above bit 32 how many there are. It is one word, since a signal handler can change it.
+     */
+    uint64_t window;
 };
 
 /* One thread's private state for one registry. */
 struct iolat_private_writer {
+    struct iolat_private_writer *next;    /* of the same thread */
+    struct iolat_private_writer *sibling; /* of the same handle */
+    int32_t tid;                          /* 0 while no thread has it */
+    uint32_t chunk_limit;                 /* the highest offset at which a chunk fits */
     iolat_registry *registry;
     iolat_clock clock;
     char *base;
-    uint32_t chunk_limit; /* the highest offset at which a chunk fits */
-    uint32_t forks;       /* that this copy of it has been through */
-    struct iolat_private_writer *next;
 
     /* From here on it is all zero in a forked child. */
-    struct iolat_private_flight *flights;
-    bool busy; /* a signal handler that finds this set leaves the cells alone */
+    struct iolat_private_flight *flight;
+    uint32_t resets; /* of the registry, when the windows were set */
+    bool busy;       /* a signal handler that finds this set leaves the cells alone */
     bool may_claim;
-    struct iolat_async *oldest;
-    struct iolat_async *newest;
+    uint16_t links_used;
+    uint32_t async_block; /* where the search for a free place for an asynchronous one starts */
+    uint32_t async_index;
+    uint64_t nowhere; /* what is due in a cell that has counted nothing yet */
     struct iolat_private_link links[IOLAT_MAX_SERIES + 1]; /* the last is for bad numbers */
 };
 
+/* Under any other model, glibc allocates when a thread first uses it in a library from dlopen. */
+#ifdef __GLIBC__
+#define IOLAT_PRIVATE_TLS __attribute__((tls_model("initial-exec")))
+#else
+#define IOLAT_PRIVATE_TLS
+#endif
+
 /* The thread's writers, newest first. */
-IOLAT_API __thread struct iolat_private_writer *iolat_private_writers;
+IOLAT_API __thread struct iolat_private_writer *iolat_private_writers IOLAT_PRIVATE_TLS;
 
 IOLAT_API struct iolat_private_writer *iolat_private_prepare(iolat_registry *registry,
                                                              size_t series);
 IOLAT_API void iolat_private_record_slowly(struct iolat_private_writer *writer, size_t series,
-                                           int64_t ns, int64_t result);
+                                           int64_t ns, int64_t result, int64_t offset,
+                                           const char *path);
 
 IOLAT_PRIVATE size_t iolat_private_index(int series)
 {
@@ -93,25 +104,24 @@ IOLAT_PRIVATE size_t iolat_private_index(int series)
 IOLAT_PRIVATE struct iolat_private_writer *iolat_private_writer_for(iolat_registry *registry,
                                                                     int series)
 {
-    if (IOLAT_UNLIKELY(!IOLAT_LOAD(*registry->timing)))
+    const struct iolat_private_switches *switches = registry->switches;
+    if (IOLAT_UNLIKELY(!IOLAT_LOAD(switches->timing)))
         return NULL;
     struct iolat_private_writer *writer = iolat_private_writers;
     size_t index = iolat_private_index(series);
-    if (IOLAT_LIKELY(writer && writer->registry == registry && writer->links[index].cell))
+    if (IOLAT_LIKELY(writer && writer->registry == registry && writer->links[index].cell &&
+                     writer->resets == IOLAT_LOAD(switches->resets)))
         return writer;
     return iolat_private_prepare(registry, index);
 }
 
-/* Shows readers an operation in flight, or with a start of 0 and a series of SIZE_MAX, none. */
-IOLAT_PRIVATE void iolat_private_show(struct iolat_private_writer *writer, int kind, size_t series,
+/* Shows readers an operation in flight. */
+IOLAT_PRIVATE void iolat_private_show(struct iolat_private_flight *flight, size_t series, int fd,
                                       iolat_time start)
 {
-    struct iolat_private_flight *flights = writer->flights;
-    if (IOLAT_UNLIKELY(!flights))
-        return;
-    if (series != SIZE_MAX)
-        IOLAT_STORE(flights[kind].series, (uint32_t)series);
-    __atomic_store_n(&flights[kind].start_ticks, start.ticks, __ATOMIC_RELEASE);
+    IOLAT_STORE(flight->series, (uint32_t)series);
+    IOLAT_STORE(flight->descriptor, (uint32_t)fd + 1);
+    __atomic_store_n(&flight->start_ticks, start.ticks, __ATOMIC_RELEASE);
 }
 
 IOLAT_PRIVATE void iolat_private_set_busy(struct iolat_private_writer *writer, bool busy)
@@ -150,22 +160,28 @@ IOLAT_PRIVATE bool iolat_private_count(struct iolat_private_writer *writer,
     return true;
 }
 
-IOLAT_PRIVATE void iolat_private_record(struct iolat_private_writer *writer, size_t series,
-                                        int64_t ns, int64_t result)
+/* Counts an operation about which there is nothing to note; false for any other. */
+IOLAT_PRIVATE bool iolat_private_record_quickly(struct iolat_private_writer *writer, size_t series,
+                                                int64_t ns, int64_t result)
 {
     struct iolat_private_link *link = &writer->links[series];
-    struct iolat_private_cell *cell = link->cell;
-    if (IOLAT_LIKELY(cell && !IOLAT_LOAD(writer->busy) && result >= 0 &&
-                     (uint64_t)ns < (uint64_t)IOLAT_REGISTRY_CEILING_NS &&
-                     ns >= IOLAT_LOAD(cell->min_ns) && ns <= IOLAT_LOAD(cell->max_ns))) {
-        size_t bucket = iolat_private_log_linear((uint64_t)ns, IOLAT_REGISTRY_SUB_BITS);
-        iolat_private_set_busy(writer, true);
-        bool counted = iolat_private_count(writer, link, bucket, ns, result);
-        iolat_private_set_busy(writer, false);
-        if (IOLAT_LIKELY(counted))
-            return;
-    }
-    iolat_private_record_slowly(writer, series, ns, result);
+    uint64_t window = IOLAT_LOAD(link->window);
+    if (IOLAT_UNLIKELY((uint64_t)ns - (uint32_t)window >= window >> 32 || result < 0 ||
+                       IOLAT_LOAD(writer->busy)))
+        return false;
+    size_t bucket = iolat_private_log_linear((uint64_t)ns, IOLAT_REGISTRY_SUB_BITS);
+    iolat_private_set_busy(writer, true);
+    bool counted = iolat_private_count(writer, link, bucket, ns, result);
+    iolat_private_set_busy(writer, false);
+    return counted;
+}
+
+IOLAT_PRIVATE void iolat_private_record(struct iolat_private_writer *writer, size_t series,
+                                        int64_t ns, int64_t result, int64_t offset,
+                                        const char *path)
+{
+    if (IOLAT_UNLIKELY(!iolat_private_record_quickly(writer, series, ns, result)))
+        iolat_private_record_slowly(writer, series, ns, result, offset, path);
 }
 
 #endif

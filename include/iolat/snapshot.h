@@ -27,8 +27,9 @@ typedef struct iolat_labels {
 } iolat_labels;
 
 /*
- * A series' entries never overlap, and add up to its total. In a split, the one with pid 0 has what
- * belongs to no known thread: mostly the counts of those that ended, and whose memory was reused.
+ * A series' entries never overlap, and add up to its total. In a split, those with pid 0 have the
+ * counts of threads that ended and whose memory was reused: one for each name of a process, and one
+ * with no name for what belongs to no known thread.
  */
 typedef struct iolat_entry {
     int series;
@@ -39,14 +40,34 @@ typedef struct iolat_entry {
     uint64_t errors;
 } iolat_entry;
 
-/* An operation that a running thread has begun and not ended. */
+/* An operation that a running process has begun and not ended. */
 typedef struct iolat_flight {
     int series;
     const iolat_labels *labels;
     iolat_thread owner;
     int64_t age_ns;
     uint64_t count; /* more than 1 if it is the oldest of that many asynchronous ones */
+    int fd;         /* in its process, or -1 if it is not known */
 } iolat_flight;
+
+/* One of a series' slowest. A failed operation is among them only if it took a millisecond. */
+typedef struct iolat_slow {
+    int series;
+    const iolat_labels *labels;
+    iolat_thread owner;
+    int64_t unix_ns; /* when it began */
+    int64_t latency_ns;
+    int64_t offset;             /* -1 if it is not known */
+    int64_t result;             /* its size in bytes, or -errno; -4095 for an error with none */
+    char path[IOLAT_PATH_SIZE]; /* empty if it is not known */
+} iolat_slow;
+
+/* How many of a series' errors had one errno. A series tells its first 16 apart. */
+typedef struct iolat_errno_count {
+    int series;
+    int error;
+    uint64_t count;
+} iolat_errno_count;
 
 typedef struct iolat_snapshot {
     iolat_entry *entries; /* in the order of series, pid and tid, but with pid 0 last */
@@ -64,6 +85,12 @@ typedef struct iolat_snapshot {
     bool timing;
     iolat_clock clock;
     char host[IOLAT_HOST_SIZE]; /* where the registry was made */
+    bool live; /* a process has the file open for writing, or a thread that recorded is running */
+    /* Of each series, in its turn: the slowest operation, and up to IOLAT_SLOWEST slow ones. */
+    iolat_slow *slowest;
+    size_t slowest_count;
+    iolat_errno_count *errnos; /* in the order of series */
+    size_t errno_count;
 } iolat_snapshot;
 
 /* NULL on failure, with errno set to EBADMSG for a damaged registry, or to ENOMEM. */
@@ -71,8 +98,8 @@ IOLAT_API iolat_snapshot *iolat_snapshot_take(const iolat_registry *registry, io
 
 /*
  * The same, but it shows each entry to visit in turn and keeps none, so that it needs the memory of
- * one histogram and not of all. An entry's labels last as long as the snapshot. If this fails, it
- * may have shown some entries first.
+ * one histogram and not of all. A series' entries come together, in no stated order. Their labels
+ * last as long as the snapshot. If this fails, it may have shown some entries first.
  */
 IOLAT_API iolat_snapshot *
 iolat_snapshot_visit(const iolat_registry *registry, iolat_split split,

@@ -1,61 +1,187 @@
-/* Many operations in flight: a thread keeps them in a list by age, and shows readers the oldest. */
+/* Operations that end anywhere. Each shows in a place of the slot whose thread began it. */
+#include "../lines.h"
 #include "format.h"
 
-static void show_oldest(writer *self)
+#include <errno.h>
+#include <signal.h>
+
+typedef struct iolat_private_flight flight;
+
+/* The block at an offset; NULL at the end of the list, or where it is damaged. */
+static struct async_block *block_at(const iolat_registry *registry, uint32_t offset, uint32_t above)
 {
-    iolat_op oldest = self->oldest ? self->oldest->op : (iolat_op){.series = SIZE_MAX};
-    iolat_private_show(self, IOLAT_PRIVATE_ASYNC, oldest.series, oldest.start);
+    return offset < above ? at_offset(registry, offset, sizeof(struct async_block)) : NULL;
 }
 
-static void count_others(writer *self, int change)
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define EACH_BLOCK(block, offset, registry, first)      \
+    for (uint32_t offset = (first), above = UINT32_MAX; \
+         (block = block_at(registry, offset, above));   \
+         above = offset, offset = ACQUIRE(block->next))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Looks from a place to the end of the list, and leaves the writer's hand after what it finds. */
+static flight *find_place(writer *self, uint32_t first_block, uint32_t index)
 {
-    if (!self->flights)
+    struct async_block *block;
+    EACH_BLOCK(block, offset, self->registry, first_block)
+    {
+        for (; index < BLOCK_FLIGHTS; index++) {
+            if (!IOLAT_LOAD(block->flights[index].start_ticks)) {
+                self->async_block = offset;
+                self->async_index = index + 1;
+                return &block->flights[index];
+            }
+        }
+        index = 0;
+    }
+    return NULL;
+}
+
+static flight *free_place(writer *self)
+{
+    struct slot *slot = slot_of(self);
+    flight *place = find_place(self, self->async_block, self->async_index);
+    place = place ? place : find_place(self, IOLAT_LOAD(slot->async_blocks), 0);
+    if (place)
+        return place;
+    uint32_t offset =
+        iolat_private_allocate(self->registry, sizeof(struct async_block), FOR_THREAD);
+    struct async_block *added = block_at(self->registry, offset, UINT32_MAX);
+    if (!added)
+        return NULL;
+    IOLAT_STORE(added->next, IOLAT_LOAD(slot->async_blocks));
+    RELEASE(slot->async_blocks, offset);
+    return find_place(self, offset, 0);
+}
+
+void iolat_private_async_begin(iolat_registry *registry, int series, int fd, iolat_async *async)
+{
+    writer *self = iolat_private_writer_for(registry, series);
+    *async = (iolat_async){.series = series};
+    if (!self)
         return;
-    uint32_t *others = &self->flights[IOLAT_PRIVATE_ASYNC].others;
-    IOLAT_STORE(*others, IOLAT_LOAD(*others) + (uint32_t)change);
+    async->registry = registry;
+    async->registry_id = IOLAT_LOAD(header_of(registry)->id);
+    async->process = iolat_private_process_key();
+    bool shows = self->flight && !IOLAT_LOAD(self->busy);
+    if (shows)
+        iolat_private_set_busy(self, true);
+    flight *place = shows ? free_place(self) : NULL;
+    async->start = iolat_clock_read(self->clock);
+    if (place) {
+        async->flight = (uint32_t)((char *)place - registry->base);
+        iolat_private_show(place, iolat_private_index(series), fd, async->start);
+    }
+    if (shows)
+        iolat_private_set_busy(self, false);
 }
 
 void iolat_async_begin(iolat_registry *registry, int series, iolat_async *async)
 {
-    *async = (iolat_async){.op = iolat_private_start(registry, series)};
-    writer *self = async->op.writer;
-    if (!self)
-        return;
-    async->forks = self->forks;
-    async->older = self->newest;
-    self->newest = async;
-    if (async->older) {
-        async->older->newer = async;
-        count_others(self, 1);
-    } else {
-        self->oldest = async;
-        show_oldest(self);
-    }
+    iolat_private_async_begin(registry, series, -1, async);
 }
 
-static bool is_in_flight(const iolat_async *async)
+struct search {
+    uintptr_t address;
+    bool is_shared;
+};
+
+static bool look_for_mapping(void *context, char *line)
 {
-    return async->op.writer && async->forks == async->op.writer->forks;
+    struct search *search = context;
+    struct iolat_private_mapping mapping = iolat_private_parse_mapping(line);
+    search->is_shared = mapping.is_shared;
+    return search->address >= mapping.end;
+}
+
+static bool is_in_shared_memory(const void *address)
+{
+    int saved_errno = errno;
+    struct search search = {(uintptr_t)address, false};
+    iolat_private_each_line("/proc/self/maps", look_for_mapping, &search);
+    errno = saved_errno;
+    return search.is_shared;
+}
+
+/* This process's handle for it; NULL if it has none, or the struct is only a fork's copy. */
+static iolat_registry *registry_of(const iolat_async *async)
+{
+    if (!async->registry || async->process == iolat_private_process_key())
+        return async->registry;
+    iolat_registry *registry = iolat_private_enlisted(async->registry_id);
+    bool may_be_a_copy = registry && async->start.ticks <= registry->forked.ticks;
+    return may_be_a_copy && !is_in_shared_memory(async) ? NULL : registry;
+}
+
+/* Takes it out of flight. Returns the registry to record it in, or NULL. */
+static iolat_registry *land(iolat_async *async)
+{
+    iolat_registry *registry = registry_of(async);
+    if (!registry)
+        return NULL;
+    async->registry = NULL;
+    if (async->flight < arena_start(registry) || async->flight > registry->size - sizeof(flight))
+        return registry;
+    /* If the process that began it has died, the place may be another operation's by now. */
+    flight *place = (flight *)(registry->base + async->flight);
+    if (IOLAT_LOAD(place->start_ticks) == async->start.ticks)
+        RELEASE(place->start_ticks, 0);
+    return registry;
 }
 
 void iolat_async_cancel(iolat_async *async)
 {
-    writer *self = async->op.writer;
-    if (!is_in_flight(async))
+    land(async);
+}
+
+void iolat_async_end_at(iolat_async *async, int64_t result, int64_t offset, const char *path)
+{
+    iolat_registry *registry = land(async);
+    if (!registry)
         return;
-    async->op.writer = NULL;
-    *(async->older ? &async->older->newer : &self->oldest) = async->newer;
-    *(async->newer ? &async->newer->older : &self->newest) = async->older;
-    if (self->oldest)
-        count_others(self, -1);
-    if (!async->older)
-        show_oldest(self);
+    iolat_clock clock = registry->clock;
+    int64_t ns = iolat_clock_between_ns(clock, async->start, iolat_clock_read(clock));
+    writer *self = iolat_private_writer_for(registry, async->series);
+    if (self)
+        iolat_private_record(self, iolat_private_index(async->series), ns, result, offset, path);
 }
 
 void iolat_async_end(iolat_async *async, int64_t result)
 {
-    iolat_op op = async->op;
-    if (is_in_flight(async))
-        iolat_private_record(op.writer, op.series, iolat_private_age_ns(op), result);
-    iolat_async_cancel(async);
+    iolat_async_end_at(async, result, -1, NULL);
+}
+
+uint64_t iolat_private_count_asyncs(const iolat_registry *registry, const struct slot *slot,
+                                    flight *oldest)
+{
+    const struct async_block *block;
+    uint64_t count = 0;
+    EACH_BLOCK(block, offset, registry, ACQUIRE(slot->async_blocks))
+    {
+        for (size_t i = 0; i < BLOCK_FLIGHTS; i++) {
+            flight seen = iolat_private_read_flight(&block->flights[i]);
+            if (seen.start_ticks && (!count++ || seen.start_ticks < oldest->start_ticks))
+                *oldest = seen;
+        }
+    }
+    return count;
+}
+
+bool iolat_private_has_heirs(const iolat_registry *registry, const struct slot *slot)
+{
+    flight oldest;
+    int32_t pid = ACQUIRE(slot->pid);
+    return registry->access != IOLAT_READ_COPY && ACQUIRE(slot->bequeathed) && pid > 0 &&
+           iolat_private_count_asyncs(registry, slot, &oldest) &&
+           (kill(pid, 0) == 0 || errno == EPERM);
+}
+
+void iolat_private_clear_asyncs(const iolat_registry *registry, struct slot *slot)
+{
+    struct async_block *block;
+    RELEASE(slot->bequeathed, false);
+    EACH_BLOCK(block, offset, registry, ACQUIRE(slot->async_blocks))
+    for (size_t i = 0; i < BLOCK_FLIGHTS; i++)
+        RELEASE(block->flights[i].start_ticks, 0);
 }

@@ -1,6 +1,11 @@
 /* Cells: taking one over, and the operations that the inline path leaves to the library. */
 #include "format.h"
 
+#include <errno.h>
+
+/* A refusal comes at once, and says nothing about the storage. */
+#define SLOW_FAILURE_NS 1000000
+
 void iolat_private_init_cell(cell *blank, size_t series)
 {
     blank->series = (uint32_t)series;
@@ -57,25 +62,62 @@ static void take_over(const iolat_registry *registry, cell *old)
     RELEASE(old->max_ns, -1);
 }
 
-static cell *find_cell(const iolat_registry *registry, const struct slot *slot, size_t series)
+static struct chunk *need_chunk(iolat_registry *registry, cell *of, size_t bucket, enum claim claim)
+{
+    return iolat_private_need(registry, &of->chunks[bucket / CHUNK_BUCKETS], sizeof(struct chunk),
+                              claim);
+}
+
+/* Sets a cell's floor to its marks. False if there is no room. */
+static bool raise_floor(iolat_registry *registry, struct own_cell *own)
+{
+    cell *floor = iolat_private_need(registry, &own->floor, sizeof(cell), FOR_THREAD);
+    for (size_t index = 0; floor && index < CHUNKS; index++) {
+        const struct chunk *chunk = chunk_of(registry, &own->cell, index);
+        struct chunk *below =
+            chunk ? need_chunk(registry, floor, index * CHUNK_BUCKETS, FOR_THREAD) : NULL;
+        if (chunk && !below)
+            return false;
+        for (size_t i = 0; chunk && i < CHUNK_BUCKETS; i++)
+            IOLAT_STORE(below->marks[i], IOLAT_LOAD(chunk->marks[i]));
+    }
+    for (size_t i = 0; floor && i < TOTALS; i++)
+        IOLAT_STORE(floor->marks[i], IOLAT_LOAD(own->cell.marks[i]));
+    return floor;
+}
+
+/* What was counted before a reset, or under a name that is not known, goes below the floor. */
+static void inherit(iolat_registry *registry, struct own_cell *own)
+{
+    uint32_t stamp = stamp_of(registry);
+    if (!IOLAT_LOAD(own->stamp))
+        take_over(registry, &own->cell);
+    if (IOLAT_LOAD(own->stamp) != stamp && raise_floor(registry, own))
+        RELEASE(own->stamp, stamp);
+    take_over(registry, &own->cell);
+}
+
+static struct own_cell *find_cell(const iolat_registry *registry, const struct slot *slot,
+                                  size_t series)
 {
     uint32_t offset = ACQUIRE(slot->cells);
     for (size_t i = 0; i < IOLAT_MAX_SERIES; i++) {
-        cell *candidate = at_offset(registry, offset, sizeof(cell));
-        if (!candidate || candidate->series == series)
+        struct own_cell *candidate = at_offset(registry, offset, sizeof *candidate);
+        if (!candidate || candidate->cell.series == series)
             return candidate;
-        offset = candidate->next;
+        offset = candidate->cell.next;
     }
     return NULL;
 }
 
-static cell *add_cell(iolat_registry *registry, struct slot *slot, size_t series)
+static struct own_cell *add_cell(iolat_registry *registry, struct slot *slot, size_t series)
 {
-    uint32_t offset = iolat_private_allocate(registry, sizeof(cell), FOR_THREAD);
-    cell *added = at_offset(registry, offset, sizeof(cell));
+    uint32_t offset = iolat_private_allocate(registry, sizeof(struct own_cell), FOR_THREAD);
+    struct own_cell *added = at_offset(registry, offset, sizeof *added);
     if (added) {
-        iolat_private_init_cell(added, series);
-        added->next = IOLAT_LOAD(slot->cells);
+        iolat_private_init_cell(&added->cell, series);
+        added->stamp = stamp_of(registry);
+        added->cell.next = IOLAT_LOAD(slot->cells);
         RELEASE(slot->cells, offset);
     }
     return added;
@@ -83,35 +125,31 @@ static cell *add_cell(iolat_registry *registry, struct slot *slot, size_t series
 
 void iolat_private_link_cell(writer *self, size_t series)
 {
-    static uint64_t nowhere;
     struct slot *slot = slot_of(self);
-    self->links[series].due = &nowhere;
-    cell *own = find_cell(self->registry, slot, series);
+    self->links[series].due = &self->nowhere;
+    struct own_cell *own = find_cell(self->registry, slot, series);
     own = own ? own : add_cell(self->registry, slot, series);
     if (!own)
         return;
-    take_over(self->registry, own);
-    RELEASE(own->generation, IOLAT_LOAD(slot->generation));
-    self->links[series].cell = own;
+    inherit(self->registry, own);
+    RELEASE(own->cell.generation, IOLAT_LOAD(slot->generation));
+    self->links[series].cell = &own->cell;
 }
 
-static struct chunk *need_chunk(iolat_registry *registry, cell *of, size_t bucket, enum claim claim)
+/* Lets the inline path take all that lies between the cell's extremes, up to a latency. */
+static void open_window(struct iolat_private_link *link, int64_t most_ns)
 {
-    uint32_t *offset = &of->chunks[bucket / CHUNK_BUCKETS];
-    uint32_t seen = ACQUIRE(*offset);
-    if (!seen)
-        SWAP_IF(*offset, seen, iolat_private_allocate(registry, sizeof(struct chunk), claim));
-    return chunk_of(registry, of, bucket / CHUNK_BUCKETS);
+    int64_t low_ns = IOLAT_LOAD(link->cell->min_ns);
+    int64_t high_ns = IOLAT_LOAD(link->cell->max_ns);
+    high_ns = high_ns < most_ns ? high_ns : most_ns;
+    high_ns = high_ns < INT32_MAX ? high_ns : INT32_MAX;
+    bool opens = low_ns >= 0 && low_ns <= high_ns;
+    IOLAT_STORE(link->window,
+                opens ? (uint64_t)(high_ns - low_ns + 1) << 32 | (uint64_t)low_ns : 0);
 }
 
-struct outcome {
-    size_t bucket;
-    int64_t ns;
-    int64_t result;
-    bool backward;
-};
-
-static bool record_in_own(writer *self, struct iolat_private_link *link, struct outcome outcome)
+static bool record_in_own(writer *self, struct iolat_private_link *link, struct outcome outcome,
+                          int64_t slow_ns)
 {
     cell *own = link->cell;
     if (outcome.result < 0) {
@@ -121,6 +159,7 @@ static bool record_in_own(writer *self, struct iolat_private_link *link, struct 
     if (!need_chunk(self->registry, own, outcome.bucket, FOR_THREAD))
         return false;
     widen(&own->min_ns, &own->max_ns, outcome.ns, outcome.ns);
+    open_window(link, slow_ns);
     iolat_private_add(own, IOLAT_PRIVATE_BACKWARD_STEPS, outcome.backward);
     return iolat_private_count(self, link, outcome.bucket, outcome.ns, outcome.result);
 }
@@ -144,10 +183,19 @@ static void record_in_common(cell *common, struct chunk *chunk, struct outcome o
     FETCH_ADD(chunk->counts[outcome.bucket % CHUNK_BUCKETS], 1);
 }
 
-void iolat_private_record_slowly(writer *self, size_t series, int64_t ns, int64_t result)
+void iolat_private_record_slowly(writer *self, size_t series, int64_t ns, int64_t result,
+                                 int64_t offset, const char *path)
 {
-    struct outcome outcome = {iolat_layout_index(IOLAT_LAYOUT_REGISTRY, ns), ns < 0 ? 0 : ns,
-                              result, ns < 0};
+    /* An error with no errno is kept under the last one, which means nothing. */
+    int64_t error = result == -1 ? errno : result < -LAST_ERRNO ? 0 : -result;
+    if (result < 0)
+        result = error > 0 && error < LAST_ERRNO ? -error : -LAST_ERRNO;
+    struct outcome outcome = {iolat_layout_index(IOLAT_LAYOUT_REGISTRY, ns),
+                              ns < 0 ? 0 : ns,
+                              result,
+                              ns < 0,
+                              offset,
+                              path};
     struct stored_series *stored = series_at(self->registry, series);
     /* The common cell has each chunk before any other cell does, so a reset needs no memory. */
     struct chunk *chunk = NULL;
@@ -158,12 +206,17 @@ void iolat_private_record_slowly(writer *self, size_t series, int64_t ns, int64_
         return;
     }
 
+    int64_t slow_ns =
+        result >= 0 || ns >= SLOW_FAILURE_NS ? iolat_private_note_slow(self, stored, outcome) : 0;
     bool recorded = false;
     if (self->links[series].cell && !IOLAT_LOAD(self->busy)) {
         iolat_private_set_busy(self, true);
-        recorded = record_in_own(self, &self->links[series], outcome);
+        recorded = record_in_own(self, &self->links[series], outcome, slow_ns);
         iolat_private_set_busy(self, false);
     }
     if (!recorded)
         record_in_common(&stored->common, chunk, outcome);
+    /* Last, as readers take these first: so they never add up to more than the errors. */
+    if (result < 0 && result != -LAST_ERRNO)
+        iolat_private_note_errno(self->registry, stored, (int)-result);
 }

@@ -24,10 +24,30 @@ static void read_boot_id(char id[BOOT_ID_SIZE])
     close(fd);
 }
 
-/* In a copy, or after a reboot, the locks of writers that are gone would look held for good. */
-static bool is_original(const struct header *header, const struct stat *file)
+/*
+ * Each writer has a shared lock of the kind that anyone can ask about without taking it. A lock
+ * belongs to the open file, so a mapping keeps it after the descriptor is closed, and across fork.
+ */
+static void announce_writer(int fd)
+{
+    fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK, .l_whence = SEEK_SET});
+}
+
+bool iolat_private_has_writer(int fd)
+{
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    return fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+/*
+ * In a copy, or after a reboot, the slots of writers that are gone would look held for good. A
+ * container can have a boot id of its own, so a writer is the better proof.
+ */
+static bool is_original(const struct header *header, const struct stat *file, int fd)
 {
     char boot_id[BOOT_ID_SIZE];
+    if (iolat_private_has_writer(fd))
+        return true;
     read_boot_id(boot_id);
     return (!header->inode || header->inode == file->st_ino) &&
            (!boot_id[0] || !header->boot_id[0] || !memcmp(boot_id, header->boot_id, BOOT_ID_SIZE));
@@ -49,16 +69,10 @@ static iolat_registry *own_mapping(iolat_registry *registry, void *memory, size_
     return registry;
 }
 
-/* A lock belongs to the open file, so a mapping keeps it after the descriptor is closed. */
-static bool is_locked_out(int fd, int kind)
-{
-    return flock(fd, kind | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-}
-
 static iolat_registry *map_existing(int fd, iolat_access access)
 {
     struct stat file;
-    if (access == IOLAT_WRITE_FOREVER && is_locked_out(fd, LOCK_SH))
+    if (access == IOLAT_WRITE_FOREVER && flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return iolat_private_refuse(EBUSY);
     if (fstat(fd, &file) != 0)
         return NULL;
@@ -74,8 +88,13 @@ static iolat_registry *map_existing(int fd, iolat_access access)
 
     iolat_registry *registry =
         own_mapping(iolat_registry_attach(memory, size, access), memory, size);
-    if (!registry || is_original(memory, &file))
+    if (!registry)
+        return NULL;
+    if (is_original(memory, &file, fd)) {
+        if (is_writable(registry))
+            announce_writer(fd);
         return registry;
+    }
     if (is_writable(registry)) {
         iolat_private_unreference(registry);
         return iolat_private_refuse(ESTALE);
@@ -103,7 +122,13 @@ static int open_file(const char *path, iolat_access access)
 iolat_registry *iolat_registry_open(const char *path, iolat_access access)
 {
     int fd = open_file(path, access);
-    return fd < 0 ? NULL : close_file(map_existing(fd, access), fd);
+    if (fd < 0)
+        return NULL;
+    iolat_registry *registry = map_existing(fd, access);
+    if (!registry || registry->access != IOLAT_READ)
+        return close_file(registry, fd);
+    registry->fd = fd;
+    return registry;
 }
 
 /* Returns 0 if nothing of value is at path, or else an errno. */
@@ -119,14 +144,13 @@ static int check_replaceable(const char *path)
     int fd = open_file(path, IOLAT_READ);
     if (fd < 0)
         return errno;
-    /* A recorded program that is idle so far has the lock, but no slot. */
-    bool held = is_locked_out(fd, LOCK_EX);
-    flock(fd, LOCK_UN);
+    bool held = iolat_private_has_writer(fd);
     iolat_registry *old = close_file(map_existing(fd, IOLAT_READ), fd);
     if (!old && (errno == ENODATA || errno == EBADMSG))
         return 0;
     if (!old)
         return errno == EMEDIUMTYPE ? EEXIST : errno;
+    /* On overlayfs a mapping does not keep the lock. */
     int error = held ? EBUSY : 0;
     for (uint32_t i = 0; i < slots_used(old); i++)
         if (iolat_private_slot_running(old, &slots_of(old)[i]))
@@ -166,6 +190,7 @@ static iolat_registry *fill_file(int fd, size_t size)
     if (registry) {
         header_of(registry)->inode = file.st_ino; // NOLINT: fstat succeeded
         read_boot_id(header_of(registry)->boot_id);
+        announce_writer(fd);
     }
     return registry;
 }

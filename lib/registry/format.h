@@ -4,14 +4,17 @@
  *     header | slots | arena: series, cells and chunks, handed out once and never moved or freed
  *
  * A thread holds a slot, which has a list of cells, one for each series recorded from it. The next
- * thread to hold the slot goes on counting in the same cells, so totals never move. Each series
- * also has a common cell, updated atomically by whoever cannot use a cell of their own. The marks
- * of the common cell are the baseline of the whole series.
+ * thread of a process of the same name goes on counting in the same cells, so totals never move and
+ * keep their name. Each series also has a common cell, updated atomically by whoever cannot use a
+ * cell of their own. The marks of the common cell are the baseline of the whole series.
  *
  * Numbers are in the machine's byte order. Any change here or in registry_cell.h is a new version.
+ * What is marked "2" lies where version 1 has zeros, so both are read and written alike.
  */
 #ifndef LIB_REGISTRY_FORMAT_H
 #define LIB_REGISTRY_FORMAT_H
+
+#include "inner.h"
 
 #include <iolat/record.h>
 #include <iolat/snapshot.h>
@@ -26,7 +29,7 @@
                                 __ATOMIC_ACQUIRE)
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,
     UNIT = IOLAT_PRIVATE_UNIT,
     CHUNKS = IOLAT_PRIVATE_CHUNKS,
     CHUNK_BUCKETS = IOLAT_PRIVATE_CHUNK_BUCKETS,
@@ -34,6 +37,9 @@ enum {
     TOTALS = IOLAT_PRIVATE_TOTALS,
     BYTES_PER_SLOT = 8192, /* a registry has one slot for this much of its size */
     BOOT_ID_SIZE = 40,
+    ERRNOS = 16,
+    LAST_ERRNO = 4095,
+    BLOCK_FLIGHTS = 63,
 };
 
 typedef struct iolat_private_cell cell;
@@ -48,8 +54,10 @@ struct header {
     int64_t clock_scale;
     uint64_t inode; /* with boot_id, tells the registry from a copy or a relic of it */
     char boot_id[BOOT_ID_SIZE];
-    uint32_t timing; /* read for every operation, so far from all that changes often */
-    char padding[44];
+    struct iolat_private_switches switches; /* far from all that changes often; 2: resets */
+    uint64_t id;    /* 2: tells registries apart, whatever their address or path */
+    uint32_t annex; /* 2 */
+    char padding[28];
 
     uint64_t used;
     uint64_t opens;
@@ -73,7 +81,8 @@ union packed_name {
 };
 
 struct slot {
-    struct iolat_private_flight flights[IOLAT_PRIVATE_FLIGHTS];
+    struct iolat_private_flight flight;
+    struct iolat_private_flight oldest_async; /* only in 1, with how many more as its descriptor */
     char padding[32];
     /*
      * A robust mutex that nobody waits for. The kernel frees it when its thread ends, execs or is
@@ -89,12 +98,60 @@ struct slot {
     int32_t pid;
     int32_t tid;
     union packed_name process;
-    char more_padding[88];
+    uint32_t async_blocks; /* 2 */
+    uint32_t bequeathed;   /* 2: its thread has ended, and its process may end what it had begun */
+    char more_padding[80];
+};
+
+/* 2: places for asynchronous operations. Only the slot's holder fills one; anyone frees it. */
+struct async_block {
+    struct iolat_private_flight flights[BLOCK_FLIGHTS];
+    uint32_t next; /* which was allocated earlier */
+};
+
+/* A slot's cell. What lies between its floor and its marks was counted under the slot's name. */
+struct own_cell {
+    cell cell;
+    uint32_t floor; /* 2: a cell; if there is none, the floor is zero */
+    uint32_t stamp; /* 2: the resets when that was so, plus one; 0 if the names are not known */
 };
 
 struct stored_series {
     cell common;
     char labels[IOLAT_LABELS_SIZE]; /* name, value, ..., in the order of names, and an empty name */
+    uint32_t slowest;               /* 2 */
+    uint32_t errnos;                /* 2 */
+};
+
+enum slow_word {
+    SLOW_LATENCY_NS,
+    SLOW_STAMP, /* as a cell's: the entry is empty if that is out of date */
+    SLOW_UNIX_NS,
+    SLOW_OFFSET,
+    SLOW_RESULT,
+    SLOW_PID,
+    SLOW_TID,
+    SLOW_PROCESS,
+    SLOW_WORDS = SLOW_PROCESS + IOLAT_NAME_SIZE / 8
+};
+
+/* 2: a series has IOLAT_SLOWEST of these, in no order. */
+struct stored_slow {
+    uint32_t version; /* odd while it is being written */
+    uint32_t path;
+    int64_t words[SLOW_WORDS];
+};
+
+union packed_path {
+    char text[IOLAT_PATH_SIZE];
+    int64_t words[IOLAT_PATH_SIZE / 8];
+};
+
+/* 2: a series has ERRNOS of these. */
+struct stored_errno {
+    uint64_t error; /* 0 while it is free */
+    uint64_t count;
+    uint64_t mark;
 };
 
 struct chunk {
@@ -103,7 +160,8 @@ struct chunk {
 };
 
 _Static_assert(sizeof(struct header) == 320 + 4 * IOLAT_MAX_SERIES && sizeof(struct slot) == 256 &&
-                   sizeof(cell) == 264,
+                   sizeof(cell) == 264 && sizeof(struct own_cell) <= 320 &&
+                   sizeof(struct stored_series) <= 832 && sizeof(struct stored_slow) == 80,
                "the stored format has changed");
 
 static inline struct header *header_of(const iolat_registry *registry)
@@ -164,9 +222,14 @@ static inline void raise_to(uint64_t *place, uint64_t value) // NOLINT: SWAP_IF 
     }
 }
 
+static inline uint32_t stamp_of(const iolat_registry *registry)
+{
+    return ACQUIRE(header_of(registry)->switches.resets) + 1;
+}
+
 /* The names below are hidden, and prefixed only so that they cannot clash in a static link. */
 
-/* registry.c */
+/* handle.c */
 
 /* Sets errno, and returns NULL. */
 void *iolat_private_refuse(int error);
@@ -185,28 +248,90 @@ enum claim {
 /* The offset of zeroed memory, or 0. */
 uint32_t iolat_private_allocate(iolat_registry *registry, size_t size, enum claim claim);
 
-/* registry_slot.c */
+/* What an offset in the registry points to, allocated now if it is 0. NULL if there is no room. */
+void *iolat_private_need(iolat_registry *registry, uint32_t *offset, size_t size, enum claim claim);
 
-void iolat_private_init_slots(iolat_registry *registry);
-bool iolat_private_slot_running(const iolat_registry *registry, const struct slot *slot);
+/* file.c */
 
-/* A slot for the calling thread of process pid, or NULL. */
-struct slot *iolat_private_claim_slot(iolat_registry *registry, size_t series, int32_t pid);
+/* Whether anyone has the file that fd is open on open for writing. */
+bool iolat_private_has_writer(int fd);
 
-/* registry_writer.c */
+/* process.c */
 
 /* Arranges for forks and the ends of threads to be noticed. Returns 0 or an errno. */
 int iolat_private_watch_threads(void);
 
-/* Frees the calling thread's writers for registries that have been closed. */
-void iolat_private_drop_closed_writers(void);
+/* Asks for iolat_private_drop_writers at this thread's end. False if that cannot be had. */
+bool iolat_private_watch_this_thread(void);
+
+/* Unlike getpid, it never names a vfork child, which borrows its parent's thread. */
+int32_t iolat_private_pid(void);
+
+/* The same for every copy of the library in this process, and for no other process. */
+uint64_t iolat_private_process_key(void);
+
+/* The handles that are open for writing, by their registry's id. */
+void iolat_private_enlist(iolat_registry *registry);
+void iolat_private_delist(iolat_registry *registry);
+iolat_registry *iolat_private_enlisted(uint64_t id);
+
+/* slot.c */
+
+void iolat_private_init_slots(iolat_registry *registry);
+bool iolat_private_slot_running(const iolat_registry *registry, const struct slot *slot);
+
+/* A slot for the calling thread, or NULL. */
+struct slot *iolat_private_claim_slot(iolat_registry *registry, size_t series);
+
+/* writer.c */
+
+/* Frees the calling thread's writers: all, or those of registries that have been closed. */
+void iolat_private_drop_writers(bool all);
+
+/* Frees the writers of threads whose end was not noticed. */
+void iolat_private_reap_writers(iolat_registry *registry);
+
+void iolat_private_unmap_writers(iolat_registry *registry);
+void iolat_private_renew_writers_in_child(void);
 
 static inline struct slot *slot_of(const writer *of)
 {
-    return (struct slot *)of->flights;
+    return (struct slot *)of->flight;
 }
 
-/* registry_cell.c */
+/* async.c */
+
+/* How many asynchronous operations a slot has in flight, and the oldest if it has any. */
+uint64_t iolat_private_count_asyncs(const iolat_registry *registry, const struct slot *slot,
+                                    struct iolat_private_flight *oldest);
+
+/* Whether a thread that has ended left some, in a process that still runs. */
+bool iolat_private_has_heirs(const iolat_registry *registry, const struct slot *slot);
+
+void iolat_private_clear_asyncs(const iolat_registry *registry, struct slot *slot);
+
+/* flights.c */
+
+/* All zeros if nothing is in flight there, or it has just changed. */
+struct iolat_private_flight iolat_private_read_flight(const struct iolat_private_flight *place);
+
+/* notes.c */
+
+struct outcome {
+    size_t bucket;
+    int64_t ns;
+    int64_t result; /* bytes, or -errno */
+    bool backward;
+    int64_t offset;
+    const char *path;
+};
+
+/* Keeps it if it is among the slowest. Returns the latency that the next one has to exceed. */
+int64_t iolat_private_note_slow(writer *self, struct stored_series *series, struct outcome outcome);
+
+void iolat_private_note_errno(iolat_registry *registry, struct stored_series *series, int error);
+
+/* cell.c */
 
 void iolat_private_init_cell(cell *blank, size_t series);
 
@@ -217,7 +342,7 @@ void iolat_private_link_cell(writer *self, size_t series);
 void iolat_private_read_chunk(const struct chunk *chunk, size_t index, uint64_t latest,
                               uint64_t counts[CHUNK_BUCKETS]);
 
-/* registry_series.c */
+/* series.c */
 
 /* Copies a series' labels to text, and points labels into that. False if they are damaged. */
 bool iolat_private_read_labels(const struct stored_series *series, char text[IOLAT_LABELS_SIZE],

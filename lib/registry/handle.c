@@ -25,7 +25,6 @@ int64_t iolat_private_unix_ns(void)
 /* Not from malloc: a preloaded recorder can get here from inside an allocator. */
 static iolat_registry *new_handle(void *memory, size_t size, iolat_clock clock, iolat_access access)
 {
-    static const uint32_t never = 0;
     int error = access >= IOLAT_WRITE ? iolat_private_watch_threads() : 0;
     if (error)
         return iolat_private_refuse(error);
@@ -34,9 +33,15 @@ static iolat_registry *new_handle(void *memory, size_t size, iolat_clock clock, 
     if (registry == MAP_FAILED)
         return NULL;
     *registry = (iolat_registry){
-        .base = memory, .size = size, .clock = clock, .access = access, .references = 1};
-    registry->timing = is_writable(registry) ? &header_of(registry)->timing : &never;
+        .base = memory, .size = size, .clock = clock, .access = access, .references = 1, .fd = -1};
+    registry->switches = is_writable(registry) ? &header_of(registry)->switches : &registry->off;
     prctl(PR_GET_NAME, registry->process);
+    if (is_writable(registry)) {
+        uint64_t none = 0;
+        SWAP_IF(header_of(registry)->id, none,
+                ((uint64_t)iolat_private_unix_ns() ^ (uint64_t)getpid() << 40) | 1);
+        iolat_private_enlist(registry);
+    }
     return registry;
 }
 
@@ -49,7 +54,7 @@ iolat_registry *iolat_private_format(void *memory, size_t size)
     header->version = FORMAT_VERSION;
     header->size = size;
     header->clock_scale = registry->clock.scale;
-    header->timing = true;
+    header->switches.timing = true;
     header->used = arena_start(registry);
     header->reset_unix_ns = iolat_private_unix_ns();
     struct utsname system;
@@ -84,7 +89,7 @@ iolat_registry *iolat_registry_attach(void *memory, size_t size, iolat_access ac
 
     uint64_t stated_size = IOLAT_LOAD(header->size);
     iolat_clock clock = {IOLAT_LOAD(header->clock_scale)};
-    if (header->version != FORMAT_VERSION || stated_size < IOLAT_REGISTRY_MIN_SIZE ||
+    if (!header->version || stated_size < IOLAT_REGISTRY_MIN_SIZE ||
         stated_size > IOLAT_REGISTRY_MAX_SIZE ||
         (clock.scale <= 0 && clock.scale != IOLAT_SCALE_MONOTONIC))
         return iolat_private_refuse(EBADMSG);
@@ -102,9 +107,15 @@ void iolat_private_unreference(iolat_registry *registry)
 {
     if (FETCH_ADD(registry->references, SIZE_MAX) != 1)
         return;
+    iolat_private_delist(registry);
+    iolat_private_unmap_writers(registry);
+    if (registry->fd >= 0)
+        close(registry->fd);
     if (registry->mapped)
         munmap(registry->base, registry->size);
-    munmap(registry, sizeof *registry);
+    /* Another copy of the library may still look at it, and must find it closed. */
+    if (!registry->listed)
+        munmap(registry, sizeof *registry);
 }
 
 void iolat_registry_close(iolat_registry *registry)
@@ -112,7 +123,9 @@ void iolat_registry_close(iolat_registry *registry)
     if (!registry || registry->access == IOLAT_WRITE_FOREVER)
         return;
     RELEASE(registry->closed, true);
-    iolat_private_drop_closed_writers();
+    iolat_private_delist(registry);
+    iolat_private_drop_writers(false);
+    iolat_private_reap_writers(registry);
     iolat_private_unreference(registry);
 }
 
@@ -130,12 +143,28 @@ uint32_t iolat_private_allocate(iolat_registry *registry, size_t size, enum clai
     return 0;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): SWAP_IF writes to it
+void *iolat_private_need(iolat_registry *registry, uint32_t *offset, size_t size, enum claim claim)
+{
+    uint32_t seen = ACQUIRE(*offset);
+    if (!seen)
+        SWAP_IF(*offset, seen, iolat_private_allocate(registry, size, claim));
+    return at_offset(registry, ACQUIRE(*offset), size);
+}
+
+void *iolat_private_annex(iolat_registry *registry, size_t size, bool adds)
+{
+    uint32_t *annex = &header_of(registry)->annex;
+    return adds ? iolat_private_need(registry, annex, size, FOR_SERIES)
+                : at_offset(registry, ACQUIRE(*annex), size);
+}
+
 int iolat_registry_set_timing(iolat_registry *registry, bool on)
 {
     struct header *header = header_of(registry);
     if (!is_writable(registry))
         return -EACCES;
-    if (!__atomic_exchange_n(&header->timing, on, __ATOMIC_ACQ_REL) == !on)
+    if (!__atomic_exchange_n(&header->switches.timing, on, __ATOMIC_ACQ_REL) == !on)
         return 0;
     int64_t now_ns = iolat_private_unix_ns();
     int64_t stopped_ns =
@@ -161,7 +190,7 @@ const char *iolat_registry_strerror(int error)
     case EEXIST:
         return "something other than a registry is there";
     case EBUSY:
-        return "a running process still records into the registry there";
+        return "a running process still has the registry there open for writing";
     case ERANGE:
         return "a registry takes from 64 KiB to 2047 MiB";
     case E2BIG:

@@ -15,7 +15,7 @@ uint32_t iolat_private_read_owner(const struct slot *slot, iolat_thread *owner)
     *owner = (iolat_thread){.pid = ACQUIRE(slot->pid), .tid = ACQUIRE(slot->tid)};
     memcpy(owner->process, name.text, strnlen(name.text, sizeof name.text - 1));
     if (generation % 2 || generation != ACQUIRE(slot->generation) || owner->pid <= 0)
-        *owner = (iolat_thread){0};
+        owner->pid = owner->tid = 0;
     return generation;
 }
 
@@ -26,16 +26,16 @@ void iolat_private_let_go(const iolat_registry *registry, const struct cell_list
         madvise(registry->base, registry->size, MADV_DONTNEED);
 }
 
-static int append(struct cell_list *list, struct found_cell found)
+bool iolat_private_grow(void *items, size_t count, size_t item_size)
 {
-    if ((list->count & (list->count - 1)) == 0) {
-        void *grown = realloc(list->items, (list->count * 2 + 1) * sizeof found);
-        if (!grown)
-            return ENOMEM;
-        list->items = grown;
-    }
-    list->items[list->count++] = found;
-    return 0;
+    void *array;
+    if (count & (count - 1))
+        return true;
+    memcpy(&array, items, sizeof array);
+    array = realloc(array, (count * 2 + 1) * item_size);
+    if (array)
+        memcpy(items, &array, sizeof array);
+    return array;
 }
 
 static int list_slot(const iolat_registry *registry, const struct slot *slot,
@@ -45,16 +45,17 @@ static int list_slot(const iolat_registry *registry, const struct slot *slot,
     uint32_t generation = iolat_private_read_owner(slot, &owner);
     /* Each was allocated after the next, so a list that does not descend is damaged. */
     for (uint32_t offset = ACQUIRE(slot->cells), above = UINT32_MAX; offset;) {
-        struct found_cell found = {.cell = at_offset(registry, offset, sizeof(cell))};
+        struct found_cell found = {at_offset(registry, offset, sizeof *found.cell), 0, owner};
         if (!found.cell || offset >= above || list->count > registry->size / sizeof(cell))
             return EBADMSG;
-        found.series = found.cell->series;
-        if (ACQUIRE(found.cell->generation) == generation)
-            found.owner = owner;
-        if (append(list, found) != 0)
+        found.series = found.cell->cell.series;
+        if (ACQUIRE(found.cell->cell.generation) != generation)
+            found.owner.pid = found.owner.tid = 0;
+        if (!GROW(list->items, list->count))
             return ENOMEM;
+        list->items[list->count++] = found;
         above = offset;
-        offset = found.cell->next;
+        offset = found.cell->cell.next;
         iolat_private_let_go(registry, list, list->count);
     }
     return 0;
@@ -66,10 +67,12 @@ static int compare_cells(const void *left, const void *right)
     const struct found_cell *b = right;
     if (a->series != b->series)
         return a->series < b->series ? -1 : 1;
+    int by_name = strcmp(a->owner.process, b->owner.process);
+    if (by_name)
+        return by_name;
     if (a->owner.pid != b->owner.pid)
         return a->owner.pid < b->owner.pid ? -1 : 1;
-    int by_name = strcmp(a->owner.process, b->owner.process);
-    return by_name ? by_name : (a->owner.tid > b->owner.tid) - (a->owner.tid < b->owner.tid);
+    return (a->owner.tid > b->owner.tid) - (a->owner.tid < b->owner.tid);
 }
 
 int iolat_private_list_cells(const iolat_registry *registry, struct cell_list *list)

@@ -5,10 +5,14 @@
 #include "format.h"
 
 struct found_cell {
-    cell *cell;
+    struct own_cell *cell;
     uint32_t series;
-    iolat_thread owner; /* zero unless the counts above its marks are known to be one thread's */
+    iolat_thread owner; /* the slot's name; and its ids, if the cell is the present thread's */
 };
+
+/* Makes room for one more item in an array that started as NULL. False if memory is short. */
+#define GROW(items, count) iolat_private_grow(&(items), count, sizeof *(items))
+bool iolat_private_grow(void *items, size_t count, size_t item_size);
 
 struct cell_list {
     struct found_cell *items; /* to free */
@@ -21,10 +25,10 @@ struct cell_list {
 void iolat_private_let_go(const iolat_registry *registry, const struct cell_list *list,
                           size_t read);
 
-/* Every cell of every slot, in the order of series and owner. Returns 0 or an errno. */
+/* Every cell of every slot, in the order of series, name and ids. Returns 0 or an errno. */
 int iolat_private_list_cells(const iolat_registry *registry, struct cell_list *list);
 
-/* A slot's owner, or zeros while it changes hands. Returns the generation that it is for. */
+/* A slot's owner, with no ids while it changes hands. Returns the generation that it is for. */
 uint32_t iolat_private_read_owner(const struct slot *slot, iolat_thread *owner);
 
 /* Counters added up over cells. */
@@ -38,12 +42,19 @@ struct tally {
 
 void iolat_private_clear_tally(struct tally *tally);
 
-/* Where to add a cell's counters, each read once: what is above the marks, and all the rest. */
+/* Where to add a cell's counters, each read once. Two or all of the tallies can be the same. */
 struct destination {
-    struct tally *own;
-    struct tally *former;
+    struct tally *own;    /* what is above the marks */
+    struct tally *former; /* what is between those and the floor */
+    struct tally *rest;
+    const cell *floor; /* NULL for one of zeros */
     bool raise_marks;
 };
+
+static inline struct destination all_to(struct tally *tally)
+{
+    return (struct destination){.own = tally, .former = tally, .rest = tally};
+}
 
 /* False if the cell is damaged. */
 bool iolat_private_add_cell(const iolat_registry *registry, cell *from, struct destination to);
@@ -54,5 +65,13 @@ void iolat_private_subtract_baseline(const iolat_registry *registry, const cell 
 
 /* Fills in an entry's histogram, bytes and errors. Returns 0 or an errno. */
 int iolat_private_fill_entry(iolat_entry *entry, const struct tally *tally, bool was_reset);
+
+/* These two add to a snapshot, but leave out labels. They return 0 or an errno. */
+int iolat_private_read_notes(const iolat_registry *registry, size_t series,
+                             iolat_snapshot *snapshot);
+int iolat_private_read_flights(const iolat_registry *registry, size_t series_count,
+                               iolat_snapshot *snapshot);
+
+void iolat_private_reset_errnos(const iolat_registry *registry, const struct stored_series *series);
 
 #endif

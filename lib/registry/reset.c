@@ -22,14 +22,15 @@ static int reset_series(const iolat_registry *registry, const struct cell_list *
     for (size_t series = 0; series < list->series_count; series++) {
         struct stored_series *stored = series_at(registry, series);
         iolat_private_clear_tally(total);
-        if (!stored || !iolat_private_add_cell(registry, &stored->common,
-                                               (struct destination){total, total, false}))
+        if (!stored || !iolat_private_add_cell(registry, &stored->common, all_to(total)))
             return EBADMSG;
         for (; next < list->count && list->items[next].series == series; next++)
-            if (!iolat_private_add_cell(registry, list->items[next].cell,
-                                        (struct destination){total, total, true}))
+            if (!iolat_private_add_cell(
+                    registry, &list->items[next].cell->cell,
+                    (struct destination){total, total, total, .raise_marks = true}))
                 return EBADMSG;
         raise_baseline(registry, &stored->common, total);
+        iolat_private_reset_errnos(registry, stored);
     }
     return 0;
 }
@@ -41,14 +42,18 @@ int iolat_registry_reset(iolat_registry *registry)
     struct cell_list list = {0};
     struct tally *total = malloc(sizeof *total);
     int error = iolat_private_list_cells(registry, &list);
-    if (!error)
-        error = total ? reset_series(registry, &list, total) : ENOMEM;
+    struct header *header = header_of(registry);
+    if (!error && total) {
+        FETCH_ADD(header->switches.resets, 1);
+        error = reset_series(registry, &list, total);
+        FETCH_ADD(header->switches.resets, 1);
+    }
+    error = error || total ? error : ENOMEM;
     free(list.items);
     free(total);
     if (error)
         return -error;
 
-    struct header *header = header_of(registry);
     int64_t now_ns = iolat_private_unix_ns();
     int64_t stopped_ns = IOLAT_LOAD(header->stopped_unix_ns);
     if (stopped_ns)

@@ -47,7 +47,8 @@ static uint32_t store_series(iolat_registry *registry, const char text[IOLAT_LAB
 }
 
 /* Everyone compares each series before the first free place, so no two can be added alike. */
-int iolat_registry_series(iolat_registry *registry, const iolat_label *labels, size_t count)
+int iolat_private_series(iolat_registry *registry, const iolat_label *labels, size_t count,
+                         int most)
 {
     char text[IOLAT_LABELS_SIZE] = "";
     int error = is_writable(registry) ? encode(labels, count, text) : -EACCES;
@@ -57,6 +58,8 @@ int iolat_registry_series(iolat_registry *registry, const iolat_label *labels, s
     uint32_t ours = 0;
     for (int i = 0; i < IOLAT_MAX_SERIES; i++) {
         uint32_t offset = ACQUIRE(offsets[i]);
+        if (!offset && i >= most)
+            break;
         if (!offset) {
             ours = ours ? ours : store_series(registry, text);
             if (!ours)
@@ -69,6 +72,11 @@ int iolat_registry_series(iolat_registry *registry, const iolat_label *labels, s
             return i;
     }
     return -ENOSPC;
+}
+
+int iolat_registry_series(iolat_registry *registry, const iolat_label *labels, size_t count)
+{
+    return iolat_private_series(registry, labels, count, IOLAT_MAX_SERIES);
 }
 
 int iolat_registry_pg_series(iolat_registry *registry, const char *backend_type, const char *object,

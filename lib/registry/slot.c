@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 
 enum {
 /* Where a mutex keeps the word that the kernel knows; readers go by the header instead. */
@@ -46,7 +47,7 @@ bool iolat_private_slot_running(const iolat_registry *registry, const struct slo
 
 static bool try_to_hold(const iolat_registry *registry, struct slot *slot)
 {
-    if (holder_of(registry, slot))
+    if (holder_of(registry, slot) || iolat_private_has_heirs(registry, slot))
         return false;
     int error = pthread_mutex_trylock(&slot->lock.mutex);
     if (error == EOWNERDEAD)
@@ -54,15 +55,23 @@ static bool try_to_hold(const iolat_registry *registry, struct slot *slot)
     return error == 0 || error == EOWNERDEAD;
 }
 
+static bool has_name(const struct slot *slot, const union packed_name *name)
+{
+    return IOLAT_LOAD(slot->process.words[0]) == name->words[0] &&
+           IOLAT_LOAD(slot->process.words[1]) == name->words[1];
+}
+
 /* With a series, only a slot whose last thread began with it: its cells are likely to suit. */
-static struct slot *reuse_slot(iolat_registry *registry, const size_t *series)
+static struct slot *reuse_slot(iolat_registry *registry, const union packed_name *name,
+                               const size_t *series)
 {
     uint32_t used = slots_used(registry);
     uint32_t hand = IOLAT_LOAD(header_of(registry)->slot_hand);
     for (uint32_t step = 0; step < used; step++) {
         uint32_t index = (hand + step) % used;
         struct slot *slot = &slots_of(registry)[index];
-        if ((!series || IOLAT_LOAD(slot->first_series) == *series) && try_to_hold(registry, slot)) {
+        if ((!series || IOLAT_LOAD(slot->first_series) == *series) && has_name(slot, name) &&
+            try_to_hold(registry, slot)) {
             IOLAT_STORE(header_of(registry)->slot_hand, index + 1);
             return slot;
         }
@@ -81,50 +90,60 @@ static struct slot *fresh_slot(iolat_registry *registry)
     return NULL;
 }
 
-static struct slot *find_slot(iolat_registry *registry, size_t series)
+static struct slot *find_slot(iolat_registry *registry, const union packed_name *name,
+                              size_t series)
 {
     struct slot *slot = NULL;
     size_t arena_used = IOLAT_LOAD(header_of(registry)->used) - arena_start(registry);
     if (slots_used(registry) < SLOTS_BEFORE_REUSE && arena_used < registry->size / 8)
         slot = fresh_slot(registry);
-    slot = slot ? slot : reuse_slot(registry, &series);
-    slot = slot ? slot : reuse_slot(registry, NULL);
+    slot = slot ? slot : reuse_slot(registry, name, &series);
+    slot = slot ? slot : reuse_slot(registry, name, NULL);
     return slot ? slot : fresh_slot(registry);
 }
 
-static void write_owner(iolat_registry *registry, struct slot *slot, int32_t pid)
+static union packed_name name_of_process(const iolat_registry *registry)
 {
-    int32_t tid = holder_of(registry, slot);
     union packed_name name;
     memcpy(name.text, registry->process, sizeof name.text);
     /* Other threads may have names of their own, and a vfork child is on its parent's thread. */
-    if (tid == pid && getpid() == pid)
+    if (syscall(SYS_gettid) == iolat_private_pid())
         prctl(PR_GET_NAME, name.text);
+    size_t length = strnlen(name.text, sizeof name.text);
+    memset(name.text + length, 0, sizeof name.text - length);
+    return name;
+}
 
+static void write_owner(iolat_registry *registry, struct slot *slot, const union packed_name *name)
+{
     uint32_t generation = IOLAT_LOAD(slot->generation) | 1;
     IOLAT_STORE(slot->generation, generation);
-    for (size_t i = 0; i < IOLAT_PRIVATE_FLIGHTS; i++)
-        RELEASE(slot->flights[i].start_ticks, 0);
-    RELEASE(slot->flights[IOLAT_PRIVATE_ASYNC].others, 0);
-    for (size_t i = 0; i < sizeof name.words / sizeof *name.words; i++)
-        RELEASE(slot->process.words[i], name.words[i]);
-    RELEASE(slot->pid, pid);
-    RELEASE(slot->tid, tid);
+    RELEASE(slot->flight.start_ticks, 0);
+    RELEASE(slot->oldest_async.start_ticks, 0);
+    iolat_private_clear_asyncs(registry, slot);
+    for (size_t i = 0; i < sizeof name->words / sizeof *name->words; i++)
+        RELEASE(slot->process.words[i], name->words[i]);
+    RELEASE(slot->pid, iolat_private_pid());
+    RELEASE(slot->tid, holder_of(registry, slot));
     RELEASE(slot->generation, generation + 1);
 }
 
-struct slot *iolat_private_claim_slot(iolat_registry *registry, size_t series, int32_t pid)
+struct slot *iolat_private_claim_slot(iolat_registry *registry, size_t series)
 {
     struct header *header = header_of(registry);
+    /* A writer of version 1 would give slots to processes of other names. */
+    if (IOLAT_LOAD(header->version) < FORMAT_VERSION)
+        IOLAT_STORE(header->version, FORMAT_VERSION);
     if (header->lock_size != sizeof(pthread_mutex_t) ||
         header->lock_word_offset != LOCK_WORD_OFFSET)
         return NULL;
-    struct slot *slot = find_slot(registry, series);
+    union packed_name name = name_of_process(registry);
+    struct slot *slot = find_slot(registry, &name, series);
     if (!slot) {
         IOLAT_STORE(header->crowded, true);
         return NULL;
     }
     IOLAT_STORE(slot->first_series, (uint32_t)series);
-    write_owner(registry, slot, pid);
+    write_owner(registry, slot, &name);
     return slot;
 }

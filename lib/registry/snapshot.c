@@ -1,4 +1,4 @@
-/* Snapshots: the entries, the operations in flight, and the registry's own figures. */
+/* Snapshots: the entries, and the registry's own figures. */
 #include "read.h"
 
 #include <errno.h>
@@ -24,7 +24,9 @@ struct reader {
     struct cell_list cells;
     size_t next_cell;
     bool was_reset; /* the series being read: its extremes may date from before that */
+    uint32_t stamp;
     struct tally own;
+    struct tally former; /* of the name being read */
     struct tally rest;
 };
 
@@ -72,81 +74,66 @@ static int add_entry(struct reader *reader, size_t series, iolat_thread owner,
     return error;
 }
 
+static struct destination destination_of(struct reader *reader, const struct own_cell *own,
+                                         iolat_thread owner)
+{
+    uint32_t stamp = ACQUIRE(own->stamp);
+    struct destination to = all_to(&reader->rest);
+    if (owner.pid || (stamp && owner.process[0]))
+        to.own = owner.pid ? &reader->own : &reader->former;
+    if (stamp == reader->stamp && owner.process[0]) {
+        to.former = &reader->former;
+        to.floor = at_offset(reader->registry, ACQUIRE(own->floor), sizeof(cell));
+    }
+    return to;
+}
+
 static int read_owner(struct reader *reader, size_t series)
 {
     iolat_thread owner = owner_in_split(reader, reader->next_cell);
-    struct destination to = {owner.pid ? &reader->own : &reader->rest, &reader->rest, false};
     iolat_private_clear_tally(&reader->own);
     while (next_cell_is(reader, series, &owner)) {
-        if (!iolat_private_add_cell(reader->registry, reader->cells.items[reader->next_cell++].cell,
-                                    to))
+        struct own_cell *own = reader->cells.items[reader->next_cell++].cell;
+        if (!iolat_private_add_cell(reader->registry, &own->cell,
+                                    destination_of(reader, own, owner)))
             return EBADMSG;
         iolat_private_let_go(reader->registry, &reader->cells, reader->next_cell);
     }
     return owner.pid ? add_entry(reader, series, owner, &reader->own) : 0;
 }
 
+/* The threads of all processes of one name, and then those that they followed. */
+static int read_name(struct reader *reader, size_t series)
+{
+    iolat_thread name = owner_in_split(reader, reader->next_cell);
+    int error = 0;
+    name.pid = name.tid = 0;
+    iolat_private_clear_tally(&reader->former);
+    while (!error && next_cell_is(reader, series, NULL) &&
+           strcmp(owner_in_split(reader, reader->next_cell).process, name.process) == 0)
+        error = read_owner(reader, series);
+    return error || !name.process[0] ? error : add_entry(reader, series, name, &reader->former);
+}
+
 static int read_series(struct reader *reader, size_t series)
 {
     struct stored_series *stored = series_at(reader->registry, series);
     struct named_series *named = &reader->snapshot->series[series];
-    struct destination to_rest = {&reader->rest, &reader->rest, false};
+    int error = iolat_private_read_notes(reader->registry, series, &reader->snapshot->public);
+    if (error)
+        return error;
     iolat_private_clear_tally(&reader->rest);
     if (!stored || !iolat_private_read_labels(stored, named->text, &named->labels) ||
-        !iolat_private_add_cell(reader->registry, &stored->common, to_rest))
+        !iolat_private_add_cell(reader->registry, &stored->common, all_to(&reader->rest)))
         return EBADMSG;
     reader->was_reset = IOLAT_LOAD(stored->common.marks[IOLAT_PRIVATE_SUM_NS]) != 0;
     while (next_cell_is(reader, series, NULL)) {
-        int error = read_owner(reader, series);
+        error = read_name(reader, series);
         if (error)
             return error;
     }
     iolat_private_subtract_baseline(reader->registry, &stored->common, &reader->rest);
     return add_entry(reader, series, (iolat_thread){0}, &reader->rest);
-}
-
-static void read_flight(struct reader *reader, const struct slot *slot, size_t kind)
-{
-    const struct iolat_private_flight *flight = &slot->flights[kind];
-    iolat_clock clock = reader->registry->clock;
-    /* The clock comes first: if this thread is held up, it must not make the operation look old. */
-    iolat_time now = iolat_clock_read(clock);
-    iolat_time start = {ACQUIRE(flight->start_ticks)};
-    uint32_t series = ACQUIRE(flight->series);
-    if (!start.ticks || series >= reader->cells.series_count)
-        return;
-    int64_t age_ns = iolat_clock_between_ns(clock, start, now);
-    iolat_snapshot *snapshot = &reader->snapshot->public;
-    iolat_flight *seen = &snapshot->flights[snapshot->flight_count];
-    *seen = (iolat_flight){
-        .series = (int)series,
-        .labels = &reader->snapshot->series[series].labels,
-        .age_ns = age_ns < 0 ? 0 : age_ns,
-        .count = (uint64_t)ACQUIRE(flight->others) + 1,
-    };
-    iolat_private_read_owner(slot, &seen->owner);
-    snapshot->flight_count += seen->owner.pid && start.ticks == ACQUIRE(flight->start_ticks);
-}
-
-static int oldest_first(const void *left, const void *right)
-{
-    const iolat_flight *a = left;
-    const iolat_flight *b = right;
-    return (a->age_ns < b->age_ns) - (a->age_ns > b->age_ns);
-}
-
-static void read_flights(struct reader *reader, uint32_t slot_count)
-{
-    iolat_snapshot *snapshot = &reader->snapshot->public;
-    for (uint32_t i = 0; i < slot_count; i++) {
-        const struct slot *slot = &slots_of(reader->registry)[i];
-        if (!iolat_private_slot_running(reader->registry, slot))
-            continue;
-        snapshot->writers++;
-        for (size_t kind = 0; kind < IOLAT_PRIVATE_FLIGHTS; kind++)
-            read_flight(reader, slot, kind);
-    }
-    qsort(snapshot->flights, snapshot->flight_count, sizeof(iolat_flight), oldest_first);
 }
 
 static int64_t time_counted_ns(const iolat_registry *registry, int64_t reset_unix_ns)
@@ -173,13 +160,28 @@ static int read_header(const iolat_registry *registry, iolat_snapshot *snapshot)
     snapshot->used_bytes = IOLAT_LOAD(header->used);
     snapshot->size_bytes = registry->size;
     snapshot->crowded = IOLAT_LOAD(header->crowded);
-    snapshot->timing = IOLAT_LOAD(header->timing);
+    snapshot->timing = IOLAT_LOAD(header->switches.timing);
     snapshot->clock = registry->clock;
     memcpy(snapshot->host, header->host, sizeof header->host);
     bool sound = lost_mark <= lost && lost <= INT64_MAX && snapshot->reset_unix_ns >= 0 &&
                  snapshot->used_bytes >= arena_start(registry) &&
                  snapshot->used_bytes <= registry->size;
     return sound ? 0 : EBADMSG;
+}
+
+static int in_order(const void *left, const void *right)
+{
+    const iolat_entry *a = left;
+    const iolat_entry *b = right;
+    const int64_t keys[][2] = {{a->series, b->series},
+                               {(uint32_t)a->owner.pid - 1, (uint32_t)b->owner.pid - 1},
+                               {!a->owner.process[0], !b->owner.process[0]},
+                               {strcmp(a->owner.process, b->owner.process), 0},
+                               {a->owner.tid, b->owner.tid}};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    return 0;
 }
 
 static int read_all(struct reader *reader)
@@ -193,16 +195,21 @@ static int read_all(struct reader *reader)
         return error;
 
     size_t series_count = reader->cells.series_count;
-    uint32_t slot_count = slots_used(reader->registry);
-    reader->snapshot->series = calloc(series_count + 1, sizeof(struct named_series));
-    snapshot->entries =
-        calloc((reader->visit ? 0 : series_count + reader->cells.count) + 1, sizeof(iolat_entry));
-    snapshot->flights = calloc(slot_count * IOLAT_PRIVATE_FLIGHTS + 1, sizeof(iolat_flight));
-    if (!reader->snapshot->series || !snapshot->entries || !snapshot->flights)
+    size_t most_entries = reader->visit ? 0 : series_count + 2 * reader->cells.count;
+    struct named_series *named = calloc(series_count + 1, sizeof *named);
+    reader->snapshot->series = named;
+    reader->stamp = stamp_of(reader->registry);
+    snapshot->entries = calloc(most_entries + 1, sizeof(iolat_entry));
+    if (!named || !snapshot->entries)
         return ENOMEM;
     for (size_t series = 0; series < series_count && !error; series++)
         error = read_series(reader, series);
-    read_flights(reader, slot_count);
+    qsort(snapshot->entries, snapshot->entry_count, sizeof(iolat_entry), in_order);
+    error = error ? error : iolat_private_read_flights(reader->registry, series_count, snapshot);
+    for (size_t i = 0; i < snapshot->flight_count; i++)
+        snapshot->flights[i].labels = &named[snapshot->flights[i].series].labels;
+    for (size_t i = 0; i < snapshot->slowest_count; i++)
+        snapshot->slowest[i].labels = &named[snapshot->slowest[i].series].labels;
     return error;
 }
 
@@ -242,6 +249,8 @@ void iolat_snapshot_free(iolat_snapshot *snapshot)
         iolat_hist_free(snapshot->entries[i].hist);
     free(snapshot->entries);
     free(snapshot->flights);
+    free(snapshot->slowest);
+    free(snapshot->errnos);
     free(((struct whole_snapshot *)snapshot)->series);
     free(snapshot);
 }

@@ -35,14 +35,23 @@ static uint64_t *use_chunk(struct tally *tally, size_t index)
     return tally->counts[index];
 }
 
-static void add_counter(uint64_t value, uint64_t *mark, uint64_t *own, uint64_t *former,
+/* One counter of each of a destination's tallies. */
+struct counters {
+    uint64_t *own;
+    uint64_t *former;
+    uint64_t *rest;
+};
+
+static void add_counter(uint64_t value, uint64_t *mark, const uint64_t *floor, struct counters to,
                         bool raise_mark)
 {
     if (raise_mark)
         raise_to(mark, value);
-    uint64_t below_mark = own == former ? value : least(value, IOLAT_LOAD(*mark));
-    *own = plus(*own, value - below_mark);
-    *former = plus(*former, below_mark);
+    uint64_t below_mark = to.own == to.rest ? value : least(value, IOLAT_LOAD(*mark));
+    uint64_t below_floor = floor ? least(below_mark, IOLAT_LOAD(*floor)) : 0;
+    *to.own = plus(*to.own, value - below_mark);
+    *to.former = plus(*to.former, below_mark - below_floor);
+    *to.rest = plus(*to.rest, below_floor);
 }
 
 static void add_extremes(struct tally *tally, int64_t min_ns, int64_t max_ns)
@@ -63,16 +72,23 @@ bool iolat_private_add_cell(const iolat_registry *registry, cell *from, struct d
         uint64_t counts[CHUNK_BUCKETS];
         uint64_t *own = use_chunk(to.own, index);
         uint64_t *former = use_chunk(to.former, index);
+        uint64_t *rest = use_chunk(to.rest, index);
+        const struct chunk *floor = to.floor ? chunk_of(registry, to.floor, index) : NULL;
         iolat_private_read_chunk(chunk, index, latest, counts);
         for (size_t i = 0; i < CHUNK_BUCKETS; i++)
             if (counts[i])
-                add_counter(counts[i], &chunk->marks[i], &own[i], &former[i], to.raise_marks);
+                add_counter(counts[i], &chunk->marks[i], floor ? &floor->marks[i] : NULL,
+                            (struct counters){&own[i], &former[i], &rest[i]}, to.raise_marks);
     }
     for (size_t i = 0; i < TOTALS; i++)
-        add_counter(ACQUIRE(from->totals[i]), &from->marks[i], &to.own->totals[i],
-                    &to.former->totals[i], to.raise_marks);
+        add_counter(
+            ACQUIRE(from->totals[i]), &from->marks[i], to.floor ? &to.floor->marks[i] : NULL,
+            (struct counters){&to.own->totals[i], &to.former->totals[i], &to.rest->totals[i]},
+            to.raise_marks);
     add_extremes(to.own, ACQUIRE(from->min_ns), ACQUIRE(from->max_ns));
     add_extremes(to.former, ACQUIRE(from->former_min_ns), ACQUIRE(from->former_max_ns));
+    if (to.floor)
+        add_extremes(to.rest, ACQUIRE(from->former_min_ns), ACQUIRE(from->former_max_ns));
     return true;
 }
 

@@ -1,94 +1,112 @@
-/* The calls that are timed. */
+/* The calls on descriptors that are timed. */
 #include "direct.h"
-#include "shim.h"
+#include "timing.h"
 #include "wrap.h"
 
 #include <sys/uio.h>
 
-#ifdef __GLIBC__
-typedef long plain_offset; /* off_t as it is without large-file support */
-#else
-typedef off_t plain_offset;
-#endif
-
-IOLAT_PRIVATE bool find_series(int fd, enum io_type io_type, int *series)
-{
-    if (io_type == IO_WRITE && wait_event && **wait_event == extend_event)
-        io_type = IO_EXTEND;
-    if (IOLAT_LIKELY((unsigned)fd < KNOWN_DESCRIPTORS)) {
-        unsigned kind = IOLAT_LOAD(known_kinds[fd]);
-        uint16_t *known = &known_series[*backend_type % BACKEND_TYPES][kind][io_type];
-        *series = __atomic_load_n(known, __ATOMIC_ACQUIRE) - 1;
-        if (IOLAT_LIKELY(*series >= 0))
-            return true;
-        if (kind == KIND_IGNORED)
-            return false;
-    }
-    int found = -1;
-    bool recorded = look_up_series(fd, io_type, &found);
-    *series = found;
-    return recorded;
-}
-
 // NOLINTBEGIN(bugprone-macro-parentheses): a list of arguments brings its own
-#define TIMED_AS(call, io_type, type, name, parameters, arguments) \
-    WRAP(type, name, parameters)                                   \
-    {                                                              \
-        int series;                                                \
-        __typeof__(wrap_##name) *next = NEXT(name);                \
-        if (!find_series(fd, io_type, &series))                    \
-            return next arguments;                                 \
-        iolat_op op = iolat_begin(registry, series);               \
-        type result = call;                                        \
-        iolat_end(op, result);                                     \
-        return result;                                             \
+#define TIMED(io_type, type, name, parameters, arguments, offset) \
+    WRAP(type, name, parameters)                                  \
+    {                                                             \
+        __typeof__(wrap_##name) *next = NEXT(name);               \
+        RETURN_TIMED(type, io_type, fd, offset, next arguments);  \
     }
 
-#define TIMED(io_type, type, name, parameters, arguments) \
-    TIMED_AS(next arguments, io_type, type, name, parameters, arguments)
+/* For a function that is no more than a system call on fd, data, count and perhaps offset. */
+#define BARE(io_type, name, number, parameters, arguments, offset)                           \
+    WRAP(ssize_t, name, parameters)                                                          \
+    {                                                                                        \
+        RETURN_TIMED_OR(ssize_t, io_type, fd, offset,                                        \
+                        IOLAT_LIKELY(IOLAT_LOAD(libc_adds_nothing))                          \
+                            ? RAW_CALL(number, fd, data, count, offset, 0, 0, 0)             \
+                            : NEXT_OR_RAW(name, arguments, number, fd, data, count, offset), \
+                        NEXT_OR_RAW(name, arguments, number, fd, data, count, offset));      \
+    }
+
+#define PLAIN(io_type, name, number, data_type)                                            \
+    BARE(io_type, name, number, (int fd, data_type data, size_t count), (fd, data, count), \
+         AT_POSITION)
+
+#define POSITIONAL(io_type, name, number, data_type, offset_type)                           \
+    BARE(io_type, name, number, (int fd, data_type data, size_t count, offset_type offset), \
+         (fd, data, count, offset), offset)
 // NOLINTEND(bugprone-macro-parentheses)
-
-#define PLAIN(io_type, name, number, data)                                          \
-    TIMED_AS(DIRECT_OR(next(fd, buffer, count), number, 0), io_type, ssize_t, name, \
-             (int fd, data buffer, size_t count), (fd, buffer, count))
-
-#define POSITIONAL(io_type, name, number, data, offset_type)                                     \
-    TIMED_AS(DIRECT_OR(next(fd, buffer, count, offset), number, offset), io_type, ssize_t, name, \
-             (int fd, data buffer, size_t count, offset_type offset), (fd, buffer, count, offset))
 
 #define VECTORED(io_type, name)                                                   \
     TIMED(io_type, ssize_t, name, (int fd, const struct iovec *parts, int count), \
-          (fd, parts, count))
+          (fd, parts, count), AT_POSITION)
 
-#define VECTORED_AT(io_type, name, offset_type)                               \
-    TIMED(io_type, ssize_t, name,                                             \
-          (int fd, const struct iovec *parts, int count, offset_type offset), \
-          (fd, parts, count, offset))
+#define VECTORED_AT(io_type, name, number, offset_type)                                            \
+    BARE(io_type, name, number, (int fd, const struct iovec *data, int count, offset_type offset), \
+         (fd, data, count, offset), offset)
 
 #define FLAGGED(io_type, name, offset_type)                                              \
     TIMED(io_type, ssize_t, name,                                                        \
           (int fd, const struct iovec *parts, int count, offset_type offset, int flags), \
-          (fd, parts, count, offset, flags))
+          (fd, parts, count, offset, flags), offset)
 
 #define FORTIFIED(name, offset_type)                                                    \
     TIMED(IO_READ, ssize_t, name,                                                       \
           (int fd, void *buffer, size_t count, offset_type offset, size_t buffer_size), \
-          (fd, buffer, count, offset, buffer_size))
+          (fd, buffer, count, offset, buffer_size), offset)
+
+#define ALLOCATES(name, offset_type)                                                        \
+    TIMED(IO_ALLOCATE, int, name, (int fd, int mode, offset_type offset, offset_type size), \
+          (fd, mode, offset, size), offset)
+
+/* It returns its error, and may be many calls. */
+#define ALLOCATES_FOR_POSIX(name, offset_type)                                    \
+    WRAP(int, name, (int fd, offset_type offset, offset_type size))               \
+    {                                                                             \
+        unsigned series = series_on(fd, IO_ALLOCATE);                             \
+        iolat_op op = series == ELSEWHERE ? (iolat_op){0} : begin_on(fd, series); \
+        int error = NEXT(name)(fd, offset, size);                                 \
+        int saved_errno = errno;                                                  \
+        errno = error;                                                            \
+        end_on(fd, op, -!!error, offset);                                         \
+        errno = saved_errno;                                                      \
+        return error;                                                             \
+    }
+
+#define SENDS(name, offset_type)                                                            \
+    WRAP(ssize_t, name, (int to, int from, offset_type *offset, size_t count)) /* NOLINT */ \
+    {                                                                                       \
+        struct copy copy = begin_copy(from, to);                                            \
+        return end_copy(copy, NEXT(name)(to, from, offset, count), true);                   \
+    }
+
+#define COPIES(name, is_counted)                                                          \
+    WRAP(ssize_t, name,                                                                   \
+         (int from, int64_t *from_offset, int to, int64_t *to_offset, size_t count,       \
+          unsigned flags))                                                                \
+    {                                                                                     \
+        struct copy copy = begin_copy(from, to);                                          \
+        return end_copy(copy, NEXT(name)(from, from_offset, to, to_offset, count, flags), \
+                        is_counted);                                                      \
+    }
 
 PLAIN(IO_READ, read, SYS_read, void *)
 VECTORED(IO_READ, readv)
 POSITIONAL(IO_READ, pread, SYS_pread64, void *, plain_offset)
-VECTORED_AT(IO_READ, preadv, plain_offset)
+VECTORED_AT(IO_READ, preadv, SYS_preadv, plain_offset)
 
 PLAIN(IO_WRITE, write, SYS_write, const void *)
 VECTORED(IO_WRITE, writev)
 POSITIONAL(IO_WRITE, pwrite, SYS_pwrite64, const void *, plain_offset)
-VECTORED_AT(IO_WRITE, pwritev, plain_offset)
+VECTORED_AT(IO_WRITE, pwritev, SYS_pwritev, plain_offset)
 
-TIMED(IO_FSYNC, int, fsync, (int fd), (fd))
-TIMED(IO_FSYNC, int, fdatasync, (int fd), (fd))
+TIMED(IO_FSYNC, int, fsync, (int fd), (fd), NO_OFFSET)
+TIMED(IO_FSYNC, int, fdatasync, (int fd), (fd), NO_OFFSET)
+TIMED(IO_FSYNC, int, syncfs, (int fd), (fd), NO_OFFSET)
 TIMED(IO_WRITEBACK, int, sync_file_range, (int fd, int64_t offset, int64_t count, unsigned flags),
-      (fd, offset, count, flags))
+      (fd, offset, count, flags), offset)
+
+ALLOCATES(fallocate, plain_offset)
+ALLOCATES_FOR_POSIX(posix_fallocate, plain_offset)
+SENDS(sendfile, plain_offset)
+COPIES(copy_file_range, true)
+COPIES(splice, false)
 
 #ifdef RWF_NOWAIT /* musl has these from 1.2.5 */
 FLAGGED(IO_READ, preadv2, plain_offset)
@@ -97,14 +115,28 @@ FLAGGED(IO_WRITE, pwritev2, plain_offset)
 
 #ifdef __GLIBC__
 POSITIONAL(IO_READ, pread64, SYS_pread64, void *, int64_t)
-VECTORED_AT(IO_READ, preadv64, int64_t)
+VECTORED_AT(IO_READ, preadv64, SYS_preadv, int64_t)
 FLAGGED(IO_READ, preadv64v2, int64_t)
 FORTIFIED(__pread_chk, plain_offset)
 FORTIFIED(__pread64_chk, int64_t)
 TIMED(IO_READ, ssize_t, __read_chk, (int fd, void *buffer, size_t count, size_t buffer_size),
-      (fd, buffer, count, buffer_size))
+      (fd, buffer, count, buffer_size), AT_POSITION)
 
 POSITIONAL(IO_WRITE, pwrite64, SYS_pwrite64, const void *, int64_t)
-VECTORED_AT(IO_WRITE, pwritev64, int64_t)
+VECTORED_AT(IO_WRITE, pwritev64, SYS_pwritev, int64_t)
 FLAGGED(IO_WRITE, pwritev64v2, int64_t)
+
+ALLOCATES(fallocate64, int64_t)
+ALLOCATES_FOR_POSIX(posix_fallocate64, int64_t)
+SENDS(sendfile64, int64_t)
 #endif
+
+WRAP(void, sync, (void))
+{
+    int saved_errno = errno;
+    iolat_op op = start_recording() ? begin_on(-1, series_of((struct place){.fd = -1}, IO_FSYNC))
+                                    : (iolat_op){0};
+    errno = saved_errno;
+    NEXT(sync)();
+    iolat_end(op, 0);
+}

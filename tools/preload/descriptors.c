@@ -13,11 +13,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
-
-#ifndef __GLIBC_PREREQ
-#define __GLIBC_PREREQ(major, minor) 0
-#endif
 
 static int stream_descriptor(FILE *stream)
 {
@@ -66,22 +61,51 @@ static int stream_descriptor(FILE *stream)
         return result;                            \
     }
 
-#define OPENS(name, parameters, ...)                                         \
-    WRAP(int, name, parameters)                                              \
-    {                                                                        \
-        va_list rest;                                                        \
-        va_start(rest, flags);                                               \
-        bool has_mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE; \
-        mode_t mode = has_mode ? va_arg(rest, mode_t) : 0;                   \
-        va_end(rest);                                                        \
-        int created = NEXT(name)(__VA_ARGS__, flags, mode);                  \
-        forget(created);                                                     \
-        return created;                                                      \
+#define OPENS(name, parameters, folder_fd, ...)                                                  \
+    WRAP(int, name, parameters)                                                                  \
+    {                                                                                            \
+        va_list rest;                                                                            \
+        va_start(rest, flags);                                                                   \
+        bool has_mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE;                     \
+        mode_t mode = has_mode ? va_arg(rest, mode_t) : 0;                                       \
+        va_end(rest);                                                                            \
+        int created = NEXT_OR_RAW(name, (__VA_ARGS__, flags, mode), SYS_openat, folder_fd, path, \
+                                  flags, mode);                                                  \
+        forget(created);                                                                         \
+        return created;                                                                          \
+    }
+
+#define OPENS_STREAM(name, parameters, arguments) \
+    WRAP(FILE *, name, parameters)                \
+    {                                             \
+        FILE *stream = NEXT(name) arguments;      \
+        forget(stream_descriptor(stream));        \
+        return stream;                            \
+    }
+
+#define CONTROLS(name)                                                                     \
+    WRAP(int, name, (int fd, int command, ...))                                            \
+    {                                                                                      \
+        va_list rest;                                                                      \
+        va_start(rest, command);                                                           \
+        long word = va_arg(rest, long);                                                    \
+        va_end(rest);                                                                      \
+        int result = NEXT_OR_RAW(name, (fd, command, word), SYS_fcntl, fd, command, word); \
+        if (command == F_DUPFD || command == F_DUPFD_CLOEXEC)                              \
+            forget(result);                                                                \
+        return result;                                                                     \
     }
 
 // NOLINTEND(bugprone-macro-parentheses)
 
-CLOSES(int, close, (int fd), (fd), fd)
+WRAP(int, close, (int fd))
+{
+    forget(fd);
+    int result = NEXT_OR_RAW(close, (fd), SYS_close, fd);
+    forget(fd);
+    return result;
+}
+
 CLOSES(int, dup2, (int old, int fd), (old, fd), fd)
 CLOSES(int, dup3, (int old, int fd, int flags), (old, fd, flags), fd)
 CLOSES(int, fclose, (FILE * stream), (stream), stream_descriptor(stream))
@@ -104,16 +128,35 @@ CREATES(socket, (int domain, int type, int protocol), (domain, type, protocol))
 CREATES(accept, (int fd, void *address, socklen_t *size), (fd, address, size))
 CREATES(accept4, (int fd, void *address, socklen_t *size, int flags), (fd, address, size, flags))
 CREATES(eventfd, (unsigned count, int flags), (count, flags))
+CREATES(timerfd_create, (int clock, int flags), (clock, flags))
+CREATES(signalfd, (int fd, const void *signals, int flags), (fd, signals, flags))
+CREATES(inotify_init, (void), ())
+CREATES(inotify_init1, (int flags), (flags))
+CREATES(memfd_create, (const char *name, unsigned flags), (name, flags))
+CREATES(creat, (const char *path, mode_t mode), (path, mode))
+CREATES(mkstemp, (char *path), (path))
+CREATES(mkostemp, (char *path, int flags), (path, flags))
+OPENS_STREAM(fopen, (const char *path, const char *mode), (path, mode))
+OPENS_STREAM(tmpfile, (void), ())
+CONTROLS(fcntl)
 CREATES_PAIR(pipe, (int fds[2]), (fds))
 CREATES_PAIR(pipe2, (int fds[2], int flags), (fds, flags))
 CREATES_PAIR(socketpair, (int domain, int type, int protocol, int fds[2]),
              (domain, type, protocol, fds))
-OPENS(open, (const char *path, int flags, ...), path)
-OPENS(openat, (int folder, const char *path, int flags, ...), folder, path)
+OPENS(open, (const char *path, int flags, ...), AT_FDCWD, path)
+OPENS(openat, (int folder, const char *path, int flags, ...), folder, folder, path)
 
 #ifdef __GLIBC__
-OPENS(open64, (const char *path, int flags, ...), path)
-OPENS(openat64, (int folder, const char *path, int flags, ...), folder, path)
+CREATES(creat64, (const char *path, mode_t mode), (path, mode))
+CREATES(mkstemp64, (char *path), (path))
+CREATES(mkostemp64, (char *path, int flags), (path, flags))
+CREATES(__open_2, (const char *path, int flags), (path, flags))
+CREATES(__open64_2, (const char *path, int flags), (path, flags))
+OPENS_STREAM(fopen64, (const char *path, const char *mode), (path, mode))
+OPENS_STREAM(tmpfile64, (void), ())
+CONTROLS(fcntl64)
+OPENS(open64, (const char *path, int flags, ...), AT_FDCWD, path)
+OPENS(openat64, (int folder, const char *path, int flags, ...), folder, folder, path)
 CLOSES(FILE *, freopen64, (const char *path, const char *mode, FILE *stream), (path, mode, stream),
        stream_descriptor(stream))
 #endif
@@ -143,43 +186,4 @@ WRAP(int, unshare, (int flags))
     if (flags & CLONE_FILES)
         stop_remembering();
     return NEXT(unshare)(flags);
-}
-
-/* Forgets what a system call would close; false if it is not one that closes. */
-static bool forget_for(long number, const long *words)
-{
-    switch (number) {
-    case SYS_close:
-        forget((int)words[0]);
-        return true;
-#ifdef SYS_dup2
-    case SYS_dup2:
-#endif
-    case SYS_dup3:
-        forget((int)words[1]);
-        return true;
-#ifdef SYS_close_range
-    case SYS_close_range:
-        forget_range((unsigned)words[0], (unsigned)words[1]);
-        return true;
-#endif
-    default:
-        return false;
-    }
-}
-
-/* libuv closes descriptors this way. Like libc's own, it takes six words whatever was passed. */
-WRAP(long, syscall, (long number, ...))
-{
-    long words[6];
-    va_list rest;
-    va_start(rest, number);
-    for (size_t i = 0; i < 6; i++)
-        words[i] = va_arg(rest, long);
-    va_end(rest);
-    bool closes = forget_for(number, words);
-    long result = NEXT(syscall)(number, words[0], words[1], words[2], words[3], words[4], words[5]);
-    if (closes)
-        forget_for(number, words);
-    return result;
 }

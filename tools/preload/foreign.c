@@ -1,8 +1,10 @@
 /*
  * A program built on musl loads a shim built on glibc too, and would refuse to start over a missing
- * name. So the few that musl lacks are weak, here and in direct.h, and the shim then stays idle.
+ * name. So the few that musl lacks are weak, here and in stdio.c, and the shim then stays idle.
  */
 #include "shim.h"
+
+#include <errno.h>
 
 #ifdef __GLIBC__
 
@@ -17,7 +19,7 @@ wrap_atfork(void (*prepare)(void), void (*parent)(void),
 
 int wrap_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void))
 {
-    return __register_atfork(prepare, parent, child, __dso_handle);
+    return __register_atfork ? __register_atfork(prepare, parent, child, __dso_handle) : ENOSYS;
 }
 
 bool libc_is_foreign(void)

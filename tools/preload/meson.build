@@ -3,11 +3,22 @@ shim_map = meson.current_source_dir() / 'preload.map'
 shim_sources = files(
   'calls.c',
   'descriptors.c',
+  'devices.c',
   'direct.c',
   'foreign.c',
-  'kinds.c',
+  'known.c',
+  'libaio.c',
+  'locking.c',
+  'logbook.c',
+  'mappings.c',
+  'pending.c',
+  'posix_aio.c',
   'postgres.c',
+  'series.c',
   'shim.c',
+  'stdio.c',
+  'syscalls.c',
+  'timing.c',
   'users.c',
 )
 

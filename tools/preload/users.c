@@ -4,7 +4,6 @@
  * becomes that user's only if no recorded process maps it, as under `iolat record -- runuser`.
  * Otherwise it stays root's, with a note of who was left out.
  */
-#include "contract.h"
 #include "shim.h"
 #include "wrap.h"
 
@@ -28,6 +27,18 @@ bool is_about_to_switch_user(void)
         if (strcmp(name, switchers[i]) == 0)
             return true;
     return false;
+}
+
+void note_switcher(void)
+{
+    iolat_registry *opened = iolat_registry_open(registry_path, IOLAT_WRITE_FOREVER);
+    if (!opened)
+        return;
+    struct logbook *found = logbook_of(opened, false);
+    if (found)
+        ADD(found->switchers, 1);
+    opened->access = IOLAT_WRITE;
+    iolat_registry_close(opened);
 }
 
 /* Whoever owns the directory could have put another of root's files under the registry's name. */

@@ -2,7 +2,7 @@
  * What each way of timing adds to a cached 4 KiB pread. Run it under `iolat record`, whose registry
  * it shares. The methods take turns, in batches, and it prints each one's median gap to the untimed
  * batch of the same round, as JSON. `cost METHOD` instead runs one method until it is killed.
- * `cost threaded` first starts a thread, after which the shim must go through libc.
+ * `cost threaded` first starts a thread, after which libc's calls take a longer way.
  */
 #include "source/bench/proposal.h"
 
@@ -28,13 +28,14 @@ enum method {
     PAIR,
     SHIM,
     OFF,
+    LIMIT, /* two bare reads of the counter */
     PROPOSAL_MANY,
     PAIR_MANY,
     METHODS
 };
 
-static const char *const names[METHODS] = {"untimed", "proposal",      "pair",     "shim",
-                                           "off",     "proposal_many", "pair_many"};
+static const char *const names[METHODS] = {"untimed", "proposal", "pair",          "shim",
+                                           "off",     "limit",    "proposal_many", "pair_many"};
 
 /* Both are called through a pointer, so that the shim is the only difference. */
 static ssize_t (*libc_pread)(int, void *, size_t, off_t);
@@ -57,11 +58,15 @@ static inline __attribute__((always_inline)) double run_batch(enum method method
         size_t which = method >= PROPOSAL_MANY ? i * 387 % MANY : 0;
         int64_t start_ns = as_proposal ? proposal_now_ns() : 0;
         iolat_op op = {0};
+        if (method == LIMIT)
+            start_ns = iolat_private_counter(false);
         if (as_pair)
             op = iolat_begin(method == OFF ? switched_off : registry, series[which]);
         ssize_t n = (method == SHIM ? shim_pread : libc_pread)(fd, block, BLOCK, 0);
         if (as_pair)
             iolat_end(op, n);
+        if (method == LIMIT)
+            buckets[0][0] = (uint64_t)(iolat_private_counter(false) - start_ns);
         if (as_proposal)
             buckets[which][proposal_bucket(proposal_now_ns() - start_ns)]++;
         unread -= n;
@@ -82,11 +87,13 @@ RUNNER(PROPOSAL)
 RUNNER(PAIR)
 RUNNER(SHIM)
 RUNNER(OFF)
+RUNNER(LIMIT)
 RUNNER(PROPOSAL_MANY)
 RUNNER(PAIR_MANY)
 
-static double (*const runners[METHODS])(void) = {
-    run_UNTIMED, run_PROPOSAL, run_PAIR, run_SHIM, run_OFF, run_PROPOSAL_MANY, run_PAIR_MANY};
+static double (*const runners[METHODS])(void) = {run_UNTIMED,       run_PROPOSAL, run_PAIR,
+                                                 run_SHIM,          run_OFF,      run_LIMIT,
+                                                 run_PROPOSAL_MANY, run_PAIR_MANY};
 
 static bool set_up(void)
 {
@@ -112,6 +119,8 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+_Static_assert(METHODS == 8, "each odd stride must visit every method");
+
 static void compare(void)
 {
     static double added[METHODS][ROUNDS];
@@ -120,7 +129,7 @@ static void compare(void)
     for (size_t round = 0; round < ROUNDS; round++) {
         double ns[METHODS];
         for (size_t turn = 0; turn < METHODS; turn++) {
-            size_t method = (round + turn * (1 + round % (METHODS - 1))) % METHODS;
+            size_t method = (round + turn * (1 + 2 * (round / METHODS))) % METHODS;
             ns[method] = runners[method]();
         }
         for (size_t method = 0; method < METHODS; method++)

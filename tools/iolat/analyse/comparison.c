@@ -248,7 +248,7 @@ static const char *breakdown_of(const struct result *sum)
 
 static void check_runs(struct comparison *comparison)
 {
-    static const char *const flattering[] = {"served-from-cache", "not-durable", "partial-coverage",
+    static const char *const flattering[] = {"served-from-cache", "not-durable",
                                              "registry-lost-counts", "trace-lost-counts"};
     const struct result *before = comparison->sides[0]->sum;
     const struct result *after = comparison->sides[1]->sum;
@@ -263,6 +263,8 @@ static void check_runs(struct comparison *comparison)
             doubt(comparison, "An operation of B had been in flight for a second or more.");
     if (after->target.beneath && !same_text(after->target.beneath, before->target.beneath))
         doubt(comparison, "Unlike A's, B's device has memory or a file under it: see its heading.");
+    if (result_has_warning(before, PARTIAL_COVERAGE) || result_has_warning(after, PARTIAL_COVERAGE))
+        doubt(comparison, "A recording is partial, so some of its I/O cannot be compared.");
     for (size_t i = 0; i < LENGTH(flattering); i++)
         if (result_has_warning(after, flattering[i]) && !result_has_warning(before, flattering[i]))
             doubt(comparison, "Unlike A, B missed the disk or left operations out: see its "

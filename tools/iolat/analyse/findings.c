@@ -34,9 +34,36 @@ const char *cause_words(enum cause cause)
     return words[cause];
 }
 
+const char *layer_of(const struct series *series)
+{
+    return series_is(series, "layer", "device") ? "device" : "call";
+}
+
+bool has_findings(const struct result *result)
+{
+    return same_text(result->command, "trace") || same_text(result->command, "record");
+}
+
 static bool is_in_layer(const struct series *series, const char *layer)
 {
-    return series_is(series, "layer", layer) && !labels_get(series->labels, "measure");
+    return same_text(layer_of(series), layer) && !labels_get(series->labels, "measure");
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const struct series *pair[] = {*(struct series *const *)left, *(struct series *const *)right};
+    int ranks[2];
+    for (size_t i = 0; i < 2; i++)
+        ranks[i] = series_is(pair[i], "layer", "device") + series_is(pair[i], "measure", "queued");
+    int64_t a = pair[0]->hist->summary.sum_ns;
+    int64_t b = pair[1]->hist->summary.sum_ns;
+    return ranks[0] != ranks[1] ? ranks[0] - ranks[1] : (a < b) - (a > b);
+}
+
+void order_by_time(struct series_list list)
+{
+    if (list.count)
+        qsort(list.items, list.count, sizeof(struct series *), by_time);
 }
 
 int64_t time_in_layer(const struct result *result, const char *layer)
@@ -113,7 +140,7 @@ static void find_time(struct result *result, const char *layer)
 
 void findings_make(struct result *result)
 {
-    if (!same_text(result->command, "trace"))
+    if (!has_findings(result))
         return;
     shape_clear(&warnings_shape, &result->findings);
     const struct operation *oldest = result->unfinished.count ? result->unfinished.items : NULL;
@@ -127,11 +154,12 @@ void findings_make(struct result *result)
 
     uint64_t errors[2] = {0};
     EACH(series, result->series)
-        errors[series_is(*series, "layer", "call")] += (*series)->errors;
+        errors[same_text(layer_of(*series), "call")] += (*series)->errors;
     if (errors[0] || errors[1])
         add_finding(result, "errors",
                     format("Failed: %" PRIu64 " of the %s.", errors[1] ? errors[1] : errors[0],
                            errors[1] ? "calls" : "devices' operations"));
-    if (!result->findings.count && !result_has_warning(result, "nothing-selected"))
+    if (!result->findings.count && same_text(result->command, "trace") &&
+        !result_has_warning(result, "nothing-selected"))
         add_finding(result, "idle", copy_text("No operation on storage ended during the trace."));
 }

@@ -33,8 +33,14 @@ struct result *merger_finish(struct merger *merger, settings shown);
 /* A new result of the series that a selection admits, by group. NULL where merger_add fails. */
 struct result *result_select(const struct result *result, const struct selection *selection);
 
-/* The same in place of a result that it takes over; or that one, if nothing is to change or it
- * fails. */
+/*
+ * A new result of a recording's or a trace's calls alone, added up over devices. NULL if the result
+ * is neither, or has no call on a device.
+ */
+struct result *result_over_devices(const struct result *result);
+
+/* As result_select, in place of a result that it takes over; or that one, if nothing is to change
+ * or it fails. */
 struct result *result_narrow(struct result *result, const struct selection *selection);
 
 #endif

@@ -177,6 +177,11 @@ static void exchange(struct result *sum, struct gathered *all)
     *all = held;
 }
 
+static struct real lesser(struct real a, struct real b)
+{
+    return !a.known || (b.known && b.value < a.value) ? b : a;
+}
+
 void merge_sections(struct result *sum, const struct result *input,
                     const struct selection *selection, size_t earlier_inputs)
 {
@@ -187,6 +192,10 @@ void merge_sections(struct result *sum, const struct result *input,
     int64_t runs = runs_in(sum) + runs_in(input);
     struct whole lost = whole_sum(sum->registry.lost, input->registry.lost);
     struct whole untraced = whole_sum(sum->trace.lost, input->trace.lost);
+    struct real seen[] = {lesser(sum->coverage.read, input->coverage.read),
+                          lesser(sum->coverage.write, input->coverage.write)};
+    struct flag live = sum->registry.live.known && !sum->registry.live.value ? sum->registry.live
+                                                                             : input->registry.live;
     struct gathered all = {0};
     if (earlier_inputs == 1)
         gather(&all, sum, selection);
@@ -202,6 +211,9 @@ void merge_sections(struct result *sum, const struct result *input,
     sum->merged.runs = WHOLE(runs);
     sum->registry.lost = lost;
     sum->trace.lost = untraced;
+    sum->registry.live = live;
+    sum->coverage.read = seen[0];
+    sum->coverage.write = seen[1];
 }
 
 static int by_host(const void *left, const void *right)

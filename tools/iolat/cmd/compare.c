@@ -73,7 +73,14 @@ static int parse_gates(const struct text_list *thresholds, struct gates *gates)
 
 static const char *add_run(void *side, const struct result *run)
 {
-    return side_add(side, run);
+    /* The same program is often recorded on two disks. */
+    const struct selection *selection = ((struct side *)side)->selection;
+    bool sums = same_text(run->command, "record") && !selection->grouped &&
+                !selection_mentions(selection, "device");
+    struct result *calls = sums ? result_over_devices(run) : NULL;
+    const char *problem = side_add(side, calls ? calls : run);
+    result_free(calls);
+    return problem;
 }
 
 static void start_over(void *context)

@@ -1,5 +1,6 @@
 #include "cmd/output.h"
 
+#include "analyse/merge.h"
 #include "format/write.h"
 #include "source/registry/reader.h"
 #include "view/html.h"
@@ -118,7 +119,13 @@ static void print(FILE *out, const void *data)
     const struct printing *job = data;
     const struct format *format = &formats[job->format];
     iolat_ranges ranges = output_ranges(job->output, job->format, job->result);
-    (job->output->rows ? format->write_rows : format->write)(out, job->result, ranges);
+    result_writer *write = job->output->rows ? format->write_rows : format->write;
+    /* PostgreSQL's view has calls alone, and no column for the device. */
+    struct result *calls = write == format->write_rows && !job->output->by_device
+                               ? result_over_devices(job->result)
+                               : NULL;
+    write(out, calls ? calls : job->result, ranges);
+    result_free(calls);
 }
 
 int output_print(const struct output *output, int format, const struct result *result, FILE *out)

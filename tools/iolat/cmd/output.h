@@ -19,7 +19,8 @@ struct output {
     const char *path;
     bool json; /* is what is printed */
     bool rows;
-    int format; /* of the file */
+    bool by_device; /* rows keep the devices, and their own layer */
+    int format;     /* of the file */
     bool format_given;
     iolat_ranges ranges;
     bool ranges_given;

@@ -5,6 +5,7 @@
 #include "cmd/selection.h"
 #include "source/record/recording.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 static const struct command_help help = {
@@ -15,17 +16,35 @@ static const struct command_help help = {
              "are labelled by backend type and object. The exit status is the command's.\n",
     .examples = "  iolat record -- sqlite3 test.db 'CREATE TABLE t (x)'\n"
                 "  iolat record --group-by process --output build.json -- make\n"
+                "  iolat record --group-by file -- redis-server --appendonly yes\n"
                 "  iolat record --registry /dev/shm/pg -- pg_ctl start\n",
     .min_operands = 1,
     .max_operands = -1,
     .stop_at_first_operand = true,
 };
 
+/* A daemon outlives its starter, and so does the keeping of --output. */
+static void keep_saving(struct recording *recording, struct monitor *monitor)
+{
+    struct output *output = &monitor->saver.output;
+    char *path = realpath(output->path, NULL); /* the follower leaves this directory */
+    output->path = path;
+    monitor->lines = NULL;
+    monitor->alerts.stall_ns = 0;
+    if (path && recording_follow(recording, &monitor->observer)) {
+        const struct result *result = monitor_finish(monitor);
+        _exit(result ? saver_finish(&monitor->saver, result) : EXIT_ERROR);
+    }
+    output->path = NULL;
+    free(path);
+}
+
 static int run(struct recording *recording, struct monitor *monitor)
 {
     struct output *output = &monitor->saver.output;
     struct sightings seen = {0};
     recording_prepare(recording);
+    labels_add(&seen.own, "file", "");
     int status = check_live_selection(&recording->selection, &seen);
     sightings_clear(&seen);
     status = status ? status : output_check(output, recording->named_path);
@@ -33,14 +52,16 @@ static int run(struct recording *recording, struct monitor *monitor)
     if (status)
         return status;
 
-    /* Looking often also keeps the names of processes that end. */
-    monitor->keeps_timeline = output->path || output->json || registry_split(&recording->selection);
+    /* Looking often also keeps the pids of processes that end. */
+    monitor->keeps_timeline =
+        output->path || output->json || selection_mentions(&recording->selection, "pid");
+    output->by_device = names_devices(&recording->selection);
     monitor->lines = monitor->interval_ns ? stderr : NULL;
     /* Standard error then holds the result. */
     if (output->json)
         monitor->alerts.stall_ns = 0;
     if (isatty(STDERR_FILENO) && !recording->named_path && !output->json)
-        fprintf(stderr, "iolat: recording; to watch: iolat top %s\n", recording->path);
+        fprintf(stderr, "iolat: recording; to watch: iolat top %s\n", recording->placing.path);
     recording_run(recording, &monitor->observer);
     if (!recording->ending.started)
         return recording->ending.status;
@@ -51,6 +72,8 @@ static int run(struct recording *recording, struct monitor *monitor)
     bool unsaved = result ? saver_finish(&monitor->saver, result) : output->path != NULL;
     if (result)
         output_print(output, output->json ? FORMAT_JSON : FORMAT_TEXT, result, stderr);
+    if (recording->ending.left_running && output->path && !unsaved && !output->place.is_stream)
+        keep_saving(recording, monitor);
     return recording->ending.status == EXIT_DONE && unsaved ? EXIT_ERROR : recording->ending.status;
 }
 

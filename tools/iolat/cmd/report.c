@@ -35,6 +35,7 @@ struct report {
     struct labels labels;
     struct merger *merger;
     bool has_begun;
+    struct whole final_count; /* of registries into which nothing recorded, when last saved */
 };
 
 static const char *add_result(void *context, const struct result *result)
@@ -73,6 +74,22 @@ static int add_labels(struct result *result, struct labels labels)
     return EXIT_DONE;
 }
 
+/* Once nothing records, it is saved one last time, so that the file's age tells of that too. */
+static bool is_news(struct report *report, const struct result *sum)
+{
+    struct whole before = report->final_count;
+    bool has_ended =
+        report->inputs.paths.count == 1 && sum->registry.live.known && !sum->registry.live.value;
+    uint64_t count = 0;
+    EACH(series, sum->series)
+        count += (*series)->hist->summary.count + (*series)->errors;
+    report->final_count = (struct whole){has_ended, (int64_t)count};
+    if (has_ended && !before.known && report->monitor.save_period_ns)
+        fail(0, "nothing records into %s now; waiting for it to start again",
+             report->inputs.paths.items[0]);
+    return !has_ended || !before.known || before.value != report->final_count.value;
+}
+
 /* NULL after saying why not. */
 static struct result *add_up(struct source *source)
 {
@@ -88,8 +105,10 @@ static struct result *add_up(struct source *source)
         status = check_live_selection(&report->selection, seen);
     status = status ? status : add_labels(sum, report->labels);
     labels_offer(&sum->identity, "registry", report->inputs.paths.items[0]);
-    result_free(status ? sum : NULL);
-    return status ? NULL : sum;
+    if (!status && is_news(report, sum))
+        return sum;
+    result_free(sum);
+    return NULL;
 }
 
 /* What the output has no room for, or would hide in a file. */
@@ -209,6 +228,7 @@ int cmd_report(int argc, char **argv)
     struct report report = {{.now = add_up}, .monitor.source = &report.source};
     int status = parse(argc, argv, &report);
     status = status ? status : check_usage(&report);
+    report.monitor.saver.output.by_device = names_devices(&report.selection);
     /* A series for each process that there has ever been would swamp Prometheus. */
     report.inputs.forgets_pids = report.monitor.saver.output.format == FORMAT_PROMETHEUS;
     status = status ? status : run(&report);

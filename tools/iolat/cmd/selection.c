@@ -85,3 +85,8 @@ int check_live_selection(const struct selection *selection, struct sightings *se
     result_free(specimen);
     return check_names(selection, seen);
 }
+
+bool names_devices(const struct selection *selection)
+{
+    return selection_mentions(selection, "device") || selection_mentions(selection, "layer");
+}

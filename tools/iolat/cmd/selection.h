@@ -24,4 +24,7 @@ int check_selection(const struct selection *selection, const struct sightings *s
 /* The same for a program that still runs, and so can gain any value, and a recording's labels. */
 int check_live_selection(const struct selection *selection, struct sightings *seen);
 
+/* Whether it asks for devices, or for their layer. */
+bool names_devices(const struct selection *selection);
+
 #endif

@@ -103,6 +103,7 @@ int cmd_trace(int argc, char **argv)
     tracing.subject.command = operands.count ? operands.items : NULL;
 
     int status = parse_selection(&selecting, &selection);
+    output->by_device = names_devices(&selection);
     if (output->rows && !selection_mentions(&selection, "layer"))
         selection_filter(&selection, "layer=call");
     if (output->rows && !selection.grouped)

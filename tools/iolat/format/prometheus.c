@@ -89,6 +89,35 @@ static void write_family(FILE *out, const char *name, const char *type, const ch
     fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
+/* The metrics of the source as a whole. */
+static void write_health(FILE *out, const struct result *result, const char *identity)
+{
+    const struct registry_facts *registry = &result->registry;
+    if (result_lost(result).known) {
+        write_family(out, "iolat_lost_total", "counter", "Operations that are in no series.");
+        fprintf(out, "iolat_lost_total{%s} %" PRId64 "\n", identity, result_lost(result).value);
+    }
+    if (registry->live.known) {
+        write_family(out, "iolat_alive", "gauge", "Whether anything records into the registry.");
+        fprintf(out, "iolat_alive{%s} %d\n", identity,
+                registry->live.value && (!registry->timing.known || registry->timing.value));
+    }
+    bool is_partial = result_has_warning(result, PARTIAL_COVERAGE);
+    if (!is_partial && !shape_is_known(&coverage_shape, &result->coverage))
+        return;
+    write_family(out, "iolat_partial_coverage", "gauge",
+                 "Whether the recording missed over a tenth of the I/O.");
+    fprintf(out, "iolat_partial_coverage{%s} %d\n", identity, is_partial);
+    write_family(out, "iolat_coverage_ratio", "gauge",
+                 "Share of the program's file I/O that was seen.");
+    for (const struct field *field = coverage_shape.fields; field->name; field++) {
+        const struct real *share = field_in(&result->coverage, field);
+        if (share->known)
+            fprintf(out, "iolat_coverage_ratio{%s%sio_type=\"%s\"} %.6g\n", identity,
+                    identity[0] ? "," : "", field->name, share->value);
+    }
+}
+
 void write_prometheus(FILE *out, const struct result *result, iolat_ranges ranges)
 {
     static const char *const reserved[] = {"le", "quantile", NULL};
@@ -99,12 +128,9 @@ void write_prometheus(FILE *out, const struct result *result, iolat_ranges range
         labels[i] = label_list(&identifiers, result->series.items[i]->labels);
         write_histogram(out, labels[i], result->series.items[i]->hist, bounds_for(ranges));
     }
-    if (result_lost(result).known) {
-        char *identity = label_list(&identifiers, result->identity);
-        write_family(out, "iolat_lost_total", "counter", "Operations that are in no series.");
-        fprintf(out, "iolat_lost_total{%s} %" PRId64 "\n", identity, result_lost(result).value);
-        free(identity);
-    }
+    char *identity = label_list(&identifiers, result->identity);
+    write_health(out, result, identity);
+    free(identity);
     write_family(out, "iolat_errors_total", "counter", "Operations that failed.");
     for (size_t i = 0; i < result->series.count; i++)
         fprintf(out, "iolat_errors_total{%s} %" PRIu64 "\n", labels[i],

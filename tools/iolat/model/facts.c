@@ -79,9 +79,25 @@ const struct shape verdict_shape =
 
 #define RECORD struct registry_facts
 const struct shape registry_shape =
-    SHAPE(SHAPE_RECORD, FIELD(stats_reset), FIELD(timing), FIELD(writers), FIELD(lost),
+    SHAPE(SHAPE_RECORD, FIELD(stats_reset), FIELD(timing), FIELD(live), FIELD(writers), FIELD(lost),
           FIELD(used_bytes), FIELD(size_bytes), FIELD(still_recording));
 #undef RECORD
+
+#define RECORD struct coverage
+const struct shape coverage_shape = SHAPE(SHAPE_RECORD, FIELD(read), FIELD(write));
+#undef RECORD
+
+char *coverage_words(const struct coverage *coverage)
+{
+    char *text = NULL;
+    for (const struct field *field = coverage_shape.fields; field->name; field++) {
+        const struct real *share = field_in(coverage, field);
+        if (share->known && share->value >= 0 && share->value < 0.9)
+            append_text(&text, "%s %d%% of the %ss", text ? " and" : "saw only",
+                        (int)(share->value * 100), field->name);
+    }
+    return text ? text : copy_text("missed an unknown share of the I/O");
+}
 
 #define RECORD struct program
 const struct shape program_shape = SHAPE(SHAPE_RECORD, FIELD(arguments), FIELD(status));

@@ -109,10 +109,20 @@ struct verdict {
 struct registry_facts {
     struct labels unknown;
     char *stats_reset;
-    struct flag timing;
+    struct flag timing, live;
     struct whole writers, lost, used_bytes, size_bytes;
     char *still_recording;
 };
+
+#define PARTIAL_COVERAGE "partial-coverage"
+
+struct coverage {
+    struct labels unknown;
+    struct real read, write;
+};
+
+/* Such as "saw only 2% of the writes", to free. It is for a recording that is partial. */
+char *coverage_words(const struct coverage *coverage);
 
 struct trace_facts {
     struct labels unknown;
@@ -133,7 +143,7 @@ struct merged {
 
 extern const struct shape environment_shape, workload_shape, target_shape, operation_shape,
     operations_shape, pacing_shape, pause_shape, warning_shape, warnings_shape, verdict_shape,
-    registry_shape, program_shape, merged_shape, waits_shape, trace_shape;
+    registry_shape, coverage_shape, program_shape, merged_shape, waits_shape, trace_shape;
 
 /* It takes over the message. */
 struct verdict verdict_make(enum decision decision, char *message);

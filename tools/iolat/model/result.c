@@ -6,15 +6,16 @@ const char *const result_status_names[RESULT_STATUSES] = {"complete", "running",
                                                           "failed"};
 
 #define RECORD struct result
-const struct shape sections_shape = SHAPE(
-    SHAPE_SHEET, FIELD(command), NESTED(environment, &environment_shape),
-    NESTED(workload, &workload_shape), NESTED(target, &target_shape),
-    NESTED(slowest, &operations_shape), NESTED(unfinished, &operations_shape),
-    NESTED(pacing, &pacing_shape), NESTED(pauses, LIST_OF(&pause_shape)),
-    NESTED(verdict, &verdict_shape), NESTED(verdicts, LIST_OF(&verdict_shape)),
-    NESTED(registry, &registry_shape), NESTED(trace, &trace_shape), NESTED(program, &program_shape),
-    NESTED(clock, &clock_shape), NESTED(bench, &bench_shape), NESTED(merged, &merged_shape),
-    FIELD(origins), NESTED(findings, &warnings_shape), NESTED(warnings, &warnings_shape));
+const struct shape sections_shape =
+    SHAPE(SHAPE_SHEET, FIELD(command), NESTED(environment, &environment_shape),
+          NESTED(workload, &workload_shape), NESTED(target, &target_shape),
+          NESTED(slowest, &operations_shape), NESTED(unfinished, &operations_shape),
+          NESTED(pacing, &pacing_shape), NESTED(pauses, LIST_OF(&pause_shape)),
+          NESTED(verdict, &verdict_shape), NESTED(verdicts, LIST_OF(&verdict_shape)),
+          NESTED(registry, &registry_shape), NESTED(coverage, &coverage_shape),
+          NESTED(trace, &trace_shape), NESTED(program, &program_shape), NESTED(clock, &clock_shape),
+          NESTED(bench, &bench_shape), NESTED(merged, &merged_shape), FIELD(origins),
+          NESTED(findings, &warnings_shape), NESTED(warnings, &warnings_shape));
 #undef RECORD
 
 struct result *result_new(void)

@@ -32,6 +32,7 @@ struct result {
     struct verdict verdict;
     struct verdicts LIST(struct verdict) verdicts; /* of a sum: one for each host */
     struct registry_facts registry;
+    struct coverage coverage;
     struct trace_facts trace;
     struct program program;
     struct clock_facts clock;

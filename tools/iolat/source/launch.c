@@ -51,7 +51,7 @@ void launch_prepare(struct launch *launch)
 }
 
 /* Lets go of what others may wait on, such as a pipe, or want to unmount. */
-static void detach(const char *name, int kept, int also_kept)
+static void detach(const char *name, const int kept[3])
 {
     sigset_t all;
     sigfillset(&all);
@@ -60,7 +60,7 @@ static void detach(const char *name, int kept, int also_kept)
     DIR *open_files = chdir("/") == 0 ? opendir("/proc/self/fd") : NULL;
     for (struct dirent *entry; open_files && (entry = readdir(open_files));) {
         int fd = (int)strtol(entry->d_name, NULL, 10);
-        if (fd != kept && fd != also_kept && fd != dirfd(open_files))
+        if (fd != kept[0] && fd != kept[1] && fd != kept[2] && fd != dirfd(open_files))
             close(fd);
     }
     if (open_files)
@@ -71,7 +71,7 @@ static _Noreturn void be_janitor(const struct launch *launch, int keeper_alive)
 {
     char nothing;
     setsid();
-    detach("record-janitor", keeper_alive, -1);
+    detach("record-janitor", (int[]){keeper_alive, -1, -1});
     while (read(keeper_alive, &nothing, 1) < 0 && errno == EINTR) {
     }
     if (launch->clean_up)
@@ -119,17 +119,35 @@ static bool reap(pid_t command, int *command_status)
     return ended == 0;
 }
 
-static void wait_for_command(pid_t command, struct ending *ending)
+static void tend(const struct launch *launch, int64_t *due_ns)
+{
+    *due_ns = launch->tend ? launch->tend(launch->context) + monotonic_ns() : FOREVER;
+}
+
+/* Waits for a child to change or for a request, which it passes on if there is a command. */
+static void wait_for_event(const struct launch *launch, pid_t command, int64_t *due_ns)
 {
     sigset_t events;
     siginfo_t event;
     sigemptyset(&events);
     sigaddset(&events, SIGCHLD);
     sigaddset(&events, SIGNAL_REQUEST);
+    int64_t left_ns = min64(*due_ns - monotonic_ns(), YEAR);
+    if (left_ns <= 0)
+        tend(launch, due_ns);
+    else if (sigtimedwait(&events, &event,
+                          &(struct timespec){left_ns / SECOND, left_ns % SECOND}) ==
+                 SIGNAL_REQUEST &&
+             event.si_code == SI_QUEUE && command)
+        pass_on(event.si_value.sival_int, command);
+}
+
+static void wait_for_command(const struct launch *launch, pid_t command, struct ending *ending)
+{
+    int64_t due_ns = monotonic_ns() + 5 * MS;
     ending->status = -1;
     while ((ending->left_running = reap(command, &ending->status)) && ending->status < 0)
-        if (sigwaitinfo(&events, &event) == SIGNAL_REQUEST && event.si_code == SI_QUEUE)
-            pass_on(event.si_value.sival_int, command);
+        wait_for_event(launch, command, &due_ns);
     for (int64_t waited_ns = 0; ending->left_running && waited_ns < GRACE_NS; waited_ns += 2 * MS) {
         nanosleep(&(struct timespec){.tv_nsec = 2 * MS}, NULL);
         ending->left_running = reap(0, &ending->status);
@@ -149,14 +167,24 @@ static _Noreturn void be_keeper(const struct launch *launch, sighandler_t on_chi
         be_command(launch, on_child, failed[1]);
     close(failed[1]);
     struct ending ending = {.started = read(failed[0], &nothing, 1) == 0};
-    detach("record-keeper", report, keeper_alive);
+    detach("record-keeper",
+           (int[]){report, keeper_alive, launch->kept_fd > 0 ? launch->kept_fd : -1});
 
-    wait_for_command(command, &ending);
+    int64_t due_ns;
+    wait_for_command(launch, command, &ending);
     setsid();
+    tend(launch, &due_ns);
     bool reported = write(report, &ending, sizeof ending) == sizeof ending;
-    while (waitpid(-1, NULL, __WALL) > 0 || errno == EINTR) {
-    }
+    while (reap(0, &ending.status))
+        wait_for_event(launch, 0, &due_ns);
+    if (ending.left_running)
+        tend(launch, &due_ns);
     _exit(reported ? EXIT_DONE : EXIT_ERROR);
+}
+
+static int poll_timeout_ms(int64_t wait_ns)
+{
+    return wait_ns == PLEASE_STOP ? -1 : (int)(min64(wait_ns, 60 * SECOND) / MS + 1);
 }
 
 static struct ending wait_for_report(const struct launch *launch, pid_t keeper, int report,
@@ -165,15 +193,14 @@ static struct ending wait_for_report(const struct launch *launch, pid_t keeper, 
     sigset_t passed = passed_signals();
     struct pollfd events[] = {{report, POLLIN, 0}, {signalfd(-1, &passed, SFD_CLOEXEC), POLLIN, 0}};
     struct signalfd_siginfo got;
-    for (int64_t began_ns = monotonic_ns(); !events[0].revents;) {
-        struct pulse pulse = {monotonic_ns() - began_ns, .length_ns = FOREVER};
+    while (!events[0].revents) {
+        struct pulse pulse = {monotonic_ns() - launch->began_ns, .length_ns = FOREVER};
         int64_t wait_ns = observer->attend(observer, &pulse);
         if (wait_ns == PLEASE_STOP && launch->may_leave) {
             close(events[1].fd);
             return (struct ending){.started = true, .left_running = true};
         }
-        int wait_ms = wait_ns == PLEASE_STOP ? -1 : (int)(min64(wait_ns, 60 * SECOND) / MS + 1);
-        if (poll(events, LENGTH(events), wait_ms) > 0 && events[1].revents &&
+        if (poll(events, LENGTH(events), poll_timeout_ms(wait_ns)) > 0 && events[1].revents &&
             read(events[1].fd, &got, sizeof got) == sizeof got)
             sigqueue(keeper, SIGNAL_REQUEST,
                      (union sigval){.sival_int = (int)(got.ssi_pid * 256 + got.ssi_signo)});
@@ -186,7 +213,7 @@ static struct ending wait_for_report(const struct launch *launch, pid_t keeper, 
     return (struct ending){.status = fail(EXIT_ERROR, "lost track of the command")};
 }
 
-struct ending launch_run(const struct launch *launch, struct observer *observer)
+struct ending launch_run(struct launch *launch, struct observer *observer)
 {
     int report[2];
     int keeper_alive[2];
@@ -212,11 +239,27 @@ struct ending launch_run(const struct launch *launch, struct observer *observer)
     close(keeper_alive[0]);
     close(keeper_alive[1]);
     close(report[1]);
+    launch->report = report[0];
+    launch->began_ns = monotonic_ns();
     struct ending ending = wait_for_report(launch, keeper, report[0], observer);
-    close(report[0]);
     if (!ending.left_running) {
+        close(report[0]);
         waitpid(keeper, NULL, 0);
         waitpid(janitor, NULL, 0);
     }
     return ending;
+}
+
+bool launch_follow(struct launch *launch, struct observer *observer)
+{
+    if (fork() != 0)
+        return false;
+    setsid();
+    detach("record-saver", (int[]){launch->report, -1, -1});
+    stand_in_for_closed_streams();
+    for (struct pollfd keeper = {launch->report, POLLIN, 0}; !keeper.revents;) {
+        struct pulse pulse = {monotonic_ns() - launch->began_ns, .length_ns = FOREVER};
+        poll(&keeper, 1, poll_timeout_ms(observer->attend(observer, &pulse)));
+    }
+    return true;
 }

@@ -18,9 +18,14 @@ struct launch {
     char **argv;
     void (*before_exec)(void *context); /* in the command's process; both may be NULL */
     void (*clean_up)(void *context);    /* once, after the command and all that it started */
+    /* Or NULL. In the keeper: when it asks to be, when the command ends, and after the last. */
+    int64_t (*tend)(void *context);
     void *context;
+    int kept_fd;    /* if it is above 0, it stays open in the keeper */
     bool may_leave; /* it returns if the observer asks for a stop, and the command runs on */
     sigset_t original_mask;
+    int report; /* from the keeper, which closes it as it ends */
+    int64_t began_ns;
 };
 
 struct ending {
@@ -33,6 +38,12 @@ struct ending {
 void launch_prepare(struct launch *launch);
 
 /* Returns when the command has ended and, unless it left something running, all is cleaned up. */
-struct ending launch_run(const struct launch *launch, struct observer *observer);
+struct ending launch_run(struct launch *launch, struct observer *observer);
+
+/*
+ * For a command that left something running. It returns false at once; and also true, in a process
+ * that has let go of the terminal, of all files and of its directory, once the last has ended.
+ */
+bool launch_follow(struct launch *launch, struct observer *observer);
 
 #endif

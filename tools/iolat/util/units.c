@@ -130,7 +130,8 @@ struct words errno_words(int error)
         NAME(ENOSPC),    NAME(EROFS),      NAME(ENODATA),   NAME(ENOLINK),      NAME(EBADMSG),
         NAME(EILSEQ),    NAME(ESTALE),     NAME(EDQUOT),    NAME(EUCLEAN),      NAME(EREMOTEIO),
         NAME(ETIMEDOUT), NAME(EOPNOTSUPP), NAME(ENOTCONN),  NAME(ECONNABORTED), NAME(ENOENT),
-        NAME(EINTR),     NAME(EFAULT),     NAME(ECANCELED), NAME(EXDEV),
+        NAME(EINTR),     NAME(EFAULT),     NAME(ECANCELED), NAME(EXDEV),        NAME(ESPIPE),
+        NAME(EISDIR),    NAME(ENOSYS),     NAME(EPIPE),     NAME(EBUSY),        NAME(EOVERFLOW),
     };
     struct words words;
     if ((size_t)error < LENGTH(names) && names[error])

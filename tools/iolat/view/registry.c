@@ -3,6 +3,7 @@
 #include "view/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,6 +33,12 @@ void print_registry_section(FILE *out, const struct result *result)
     line_add(&line, "counted since %.19sZ", registry->stats_reset);
     if (writers)
         line_add(&line, "%" PRId64 " writer%s running", writers, writers == 1 ? "" : "s");
+    if (registry->live.known && !registry->live.value && registry->timing.known)
+        line_add(&line, "nothing records into it now");
+    if (result->coverage.read.known && result->coverage.write.known)
+        line_add(&line, "saw %d%% of reads and %d%% of writes",
+                 (int)(fmin(fabs(result->coverage.read.value), 1) * 100),
+                 (int)(fmin(fabs(result->coverage.write.value), 1) * 100));
     if (registry->timing.known && !registry->timing.value)
         line_add(&line, "timing is off");
     if (registry->size_bytes.value > 0)
@@ -43,7 +50,7 @@ void print_registry_section(FILE *out, const struct result *result)
     if (registry->still_recording) {
         char *path = shell_word(registry->still_recording);
         fprintf(out,
-                "\nThe command left processes running, and they keep recording. To watch them:\n"
+                "\nThe command left processes running, and the recording goes on. To watch it:\n"
                 "  iolat top %s\n  iolat report %s\n",
                 path, path);
         free(path);

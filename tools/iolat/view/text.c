@@ -113,21 +113,38 @@ static void print_verdicts(FILE *out, const struct result *result)
                     or_empty(result->verdict.message));
 }
 
-void print_result(FILE *out, const struct result *result, iolat_ranges ranges)
+static void print_all_series(FILE *out, const struct result *result, iolat_ranges ranges)
 {
-    if (result->merged.runs.value > 1)
-        fprintf(out, "%" PRId64 " runs merged\n\n", result->merged.runs.value);
-    bool is_trace = same_text(result->command, "trace");
-    int64_t layers_ns[] = {time_in_layer(result, "device"), time_in_layer(result, "call")};
-    if (is_trace)
-        print_trace_summary(out, result);
-    EACH(series, result->series) {
-        if (is_trace &&
-            !is_worth_a_histogram(*series, layers_ns[series_is(*series, "layer", "call")]))
+    bool has_summary = has_findings(result);
+    int64_t layers_ns[] = {time_in_layer(result, "call"), time_in_layer(result, "device")};
+    struct series_list all = {0};
+    EACH(series, result->series)
+        APPEND(all, *series);
+    if (has_summary) {
+        order_by_time(all);
+        print_trace_summary(out, result, all);
+    }
+    EACH(series, all) {
+        if (has_summary &&
+            !is_worth_a_histogram(*series, layers_ns[series_is(*series, "layer", "device")]))
             continue;
-        fputs(series == result->series.items && !is_trace ? "" : "\n", out);
+        fputs(series == all.items && !has_summary ? "" : "\n", out);
         print_series(out, *series, ranges);
     }
+    free(all.items);
+}
+
+void print_result(FILE *out, const struct result *result, iolat_ranges ranges)
+{
+    EACH(warning, result->warnings) {
+        if (same_text(warning->code, PARTIAL_COVERAGE)) {
+            print_paragraph(out, "PARTIAL: ", "%s", or_empty(warning->message));
+            fputc('\n', out);
+        }
+    }
+    if (result->merged.runs.value > 1)
+        fprintf(out, "%" PRId64 " runs merged\n\n", result->merged.runs.value);
+    print_all_series(out, result, ranges);
     print_run_sections(out, result);
     print_clock_section(out, result);
     print_bench_section(out, result);

@@ -28,8 +28,9 @@ void print_clock_section(FILE *out, const struct result *result);
 void print_bench_section(FILE *out, const struct result *result);
 void print_registry_section(FILE *out, const struct result *result);
 
-/* A trace's report opens with this, and has histograms only where much of a layer's time went. */
-void print_trace_summary(FILE *out, const struct result *result);
+/* A trace's or a recording's report opens with this, and has histograms only where much of a
+ * layer's time went. */
+void print_trace_summary(FILE *out, const struct result *result, struct series_list by_time);
 bool is_worth_a_histogram(const struct series *series, int64_t layer_ns);
 
 /* A line of the causes that matter, and the kernel function, which may be NULL. */

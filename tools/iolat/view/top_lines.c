@@ -73,6 +73,14 @@ static void print_stuck(FILE *out, const struct operation *operation)
 void print_top_lines(FILE *out, const struct watch *watch)
 {
     struct words now = date_words(wall_clock_ns());
+    EACH(warning, watch->result->warnings) {
+        if (!same_text(warning->code, PARTIAL_COVERAGE))
+            continue;
+        fprintf(out, "%.19sZ", now.text);
+        print_pair(out, "warning", warning->code);
+        print_pair(out, "message", or_empty(warning->message));
+        fputc('\n', out);
+    }
     for (size_t i = 0; i < watch->rows.count + watch->stuck.count; i++) {
         fprintf(out, "%.19sZ", now.text);
         if (i < watch->rows.count)

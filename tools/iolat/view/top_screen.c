@@ -92,17 +92,38 @@ static void draw_title(struct frame *frame, const struct result *result,
 {
     const struct registry_facts *registry = &result->registry;
     char *text = copy_text("");
+    if (result_has_warning(result, PARTIAL_COVERAGE)) {
+        char *seen = coverage_words(&result->coverage);
+        append_text(&text, "PARTIAL: %s%s", seen, dot_separator());
+        free(seen);
+    }
     if (registry->writers.known)
         append_text(&text, "%" PRId64 " writer%s%s", registry->writers.value,
                     registry->writers.value == 1 ? "" : "s", dot_separator());
     append_text(&text, "since %.19sZ", date_words(result->started_unix_ns).text);
     if (view->ended)
         append(&text, dot_separator(), "ENDED");
+    else if (registry->live.known && !registry->live.value)
+        append(&text, dot_separator(), "NOT RECORDING");
     else if (registry->timing.known && !registry->timing.value)
         append(&text, dot_separator(), "TIMING OFF");
     append(&text, dot_separator(), result->warnings.count ? result->warnings.items->code : NULL);
     frame_line(frame, false, "%s%s%s", text, dot_separator(), view->subject);
     free(text);
+}
+
+/* Its cause, and the command that sees the rest, as far as two lines hold them. */
+static void draw_advice(struct frame *frame, const struct result *result)
+{
+    EACH(warning, result->warnings) {
+        const char *cause = strstr(or_empty(warning->message), "The likely cause");
+        const char *way_out = cause ? strstr(cause, "To see the rest") : NULL;
+        if (way_out && same_text(warning->code, PARTIAL_COVERAGE) && frame->lines >= 12) {
+            frame_line(frame, false, "%.*s", (int)(way_out - cause), cause);
+            frame_line(frame, false, "%s", way_out);
+            return;
+        }
+    }
 }
 
 static void draw_stuck(struct frame *frame, struct stuck stuck, size_t lines)
@@ -203,7 +224,10 @@ void draw_top(const struct watch *watch, const struct top_view *view)
 {
     struct frame frame;
     frame_begin(&frame);
-    int64_t room = max64(frame.lines - 3, 1); /* less the title, the table's heading and the keys */
+    draw_title(&frame, watch->result, view);
+    draw_advice(&frame, watch->result);
+    int64_t room =
+        max64(frame.lines - frame.used - 2, 1); /* less the table's heading and the keys */
     int64_t stuck = (int64_t)watch->stuck.count;
     int64_t stuck_lines = stuck ? min64(min64(stuck, MAX_STUCK_LINES) + 1, room - 1) : 0;
     room -= stuck_lines;
@@ -211,7 +235,6 @@ void draw_top(const struct watch *watch, const struct top_view *view)
     int64_t table_lines = max64(room - histogram_lines, (room + 2) / 3);
     table_lines = min64(table_lines, max64((int64_t)watch->rows.count, 1));
 
-    draw_title(&frame, watch->result, view);
     draw_table(&frame, watch, view->cursor, (size_t)table_lines);
     draw_stuck(&frame, watch->stuck, (size_t)stuck_lines);
     draw_histogram(&frame, watch, view, (int)(room - table_lines));

@@ -1,4 +1,4 @@
-/* The start of a trace's report: the answer, and a table of each layer. */
+/* The start of a trace's or a recording's report: the answer, and a table of each layer. */
 #include "analyse/findings.h"
 #include "util/units.h"
 #include "view/text.h"
@@ -44,12 +44,11 @@ static void print_row(FILE *out, const struct series *series)
     fputc('\n', out);
 }
 
-static void print_layer(FILE *out, const struct result *result, const char *layer,
-                        const char *title)
+static void print_layer(FILE *out, struct series_list all, const char *layer, const char *title)
 {
     size_t rows = 0;
-    EACH(series, result->series) {
-        if (!series_is(*series, "layer", layer))
+    EACH(series, all) {
+        if (!same_text(layer_of(*series), layer))
             continue;
         if (!rows)
             fprintf(out, "\n%-*s%7s%7s%8s%8s%8s%9s\n", NAME_COLUMNS, title, "ops", "MB/s", "p50",
@@ -61,23 +60,36 @@ static void print_layer(FILE *out, const struct result *result, const char *laye
         fprintf(out, "and %zu more, which --json and --filter show\n", rows - MOST_ROWS);
 }
 
-void print_trace_summary(FILE *out, const struct result *result)
+static void add_subject(struct line *line, const struct result *result)
+{
+    int64_t elapsed_ns = result->trace.elapsed_ns.value;
+    const char *subject =
+        result->program.arguments.count ? result->program.arguments.items[0] : "recordings";
+    if (same_text(result->command, "trace"))
+        subject = result->trace.subject ? result->trace.subject : "traces";
+    else
+        EACH(series, result->series)
+            elapsed_ns = max64(elapsed_ns, (*series)->elapsed_ns);
+    line_add(line, "%s", or_empty(subject));
+    if (elapsed_ns)
+        line_add(line, "%.1f s", (double)elapsed_ns / 1e9);
+}
+
+void print_trace_summary(FILE *out, const struct result *result, struct series_list by_time)
 {
     int64_t waited_ns = time_in_layer(result, "call");
     struct line line = line_begin(out, 0);
-    line_add(&line, "%s", result->trace.subject ? result->trace.subject : "traces");
-    if (result->trace.elapsed_ns.known)
-        line_add(&line, "%.1f s", (double)result->trace.elapsed_ns.value / 1e9);
+    add_subject(&line, result);
     if (waited_ns)
         line_add(&line, "%s in calls on storage", time_words_for(out, waited_ns).text);
-    if (result->trace.lost.value)
+    if (result_lost(result).value)
         line_add(&line, "INCOMPLETE: see the warnings");
     line_end(&line);
     fputc('\n', out);
     EACH(finding, result->findings)
         print_paragraph(out, "", "%s", or_empty(finding->message));
-    print_layer(out, result, "call", "calls");
-    print_layer(out, result, "device", "devices, which serve others too");
+    print_layer(out, by_time, "call", "calls");
+    print_layer(out, by_time, "device", "devices, which serve others too");
 }
 
 bool is_worth_a_histogram(const struct series *series, int64_t layer_ns)

@@ -3,43 +3,22 @@
 #include "analyse/merge.h"
 #include "source/environment.h"
 #include "util/interrupt.h"
-#include "util/terminal.h"
-#include "util/units.h"
 
-#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-static int create_registry(struct recording *recording)
-{
-    char temporary[] = "/dev/shm/iolat-XXXXXX";
-    const char *path = recording->named_path;
-    int fd = path ? -1 : mkstemp(temporary);
-    if (path || fd >= 0)
-        recording->reader.registry =
-            iolat_registry_create(path ? path : temporary, (size_t)recording->size_bytes);
-    int error = errno;
-    close(fd);
-    if (recording->reader.registry) {
-        recording->path = must(realpath(path ? path : temporary, NULL));
-        return EXIT_DONE;
-    }
-
-    if (fd >= 0)
-        unlink(temporary);
-    fail(EXIT_REFUSED, "cannot make a registry of %s in %s: %s",
-         size_words(recording->size_bytes).text, path ? path : "/dev/shm",
-         iolat_registry_strerror(error));
-    bool too_large = error == ENOSPC || error == EFBIG || error == EDQUOT || error == ENOMEM;
-    hint(too_large ? "free some space, or pass a smaller --registry-size"
-                   : "name another file with --registry");
-    return EXIT_REFUSED;
-}
 
 static void before_exec(void *context)
 {
     const struct recording *recording = context;
-    shim_export(&recording->shim, recording->path);
+    placing_publish(&recording->placing);
+    shim_export(&recording->shim, recording->placing.path);
+}
+
+static int64_t audit(void *context)
+{
+    struct recording *recording = context;
+    return auditor_run(&recording->auditor, recording->reader.registry);
 }
 
 static void clean_up(void *context)
@@ -47,7 +26,7 @@ static void clean_up(void *context)
     struct recording *recording = context;
     shim_remove_copy(&recording->shim);
     if (!recording->named_path) {
-        unlink(recording->path);
+        unlink(recording->placing.path);
         return;
     }
     /* Stopping the clock keeps the rates right in a report made tomorrow. */
@@ -58,28 +37,31 @@ static void clean_up(void *context)
     result_free(last);
 }
 
-static void explain_silence(struct result *result, uint64_t opens, const char *command)
+/* It goes before the warning that the recording is partial, since it says more. */
+static void explain_silence(struct result *result, bool has_shim, const char *command)
 {
-    if (opens == 0)
+    struct warnings later = result->warnings;
+    result->warnings = (struct warnings){0};
+    if (!has_shim)
         result_warn(result, "not-preloaded", "Nothing of %s was recorded: %s.", command,
                     why_not_preloaded(command));
-    else
+    else if (!later.count)
         result_warn(result, "nothing-recorded",
-                    "No read, write or sync call of libc was made on a file or block device. Not "
-                    "seen: stdio's inner calls (fread, fprintf), mmap, copy_file_range, sendfile, "
-                    "io_uring, raw system calls, and any program started that is static or setuid, "
-                    "or has LD_PRELOAD taken out of its environment.");
+                    "No call of libc was made on a file or block device.");
+    EACH(warning, later)
+        APPEND(result->warnings, *warning);
+    free(later.items);
 }
 
 static void add_ending(const struct recording *recording, struct result *result)
 {
     struct ending ending = recording->ending;
+    bool has_shim = recording->reader.logbook.loads;
     result->program.status = WHOLE(shell_status(ending.status));
     if (ending.left_running)
-        result->registry.still_recording = copy_text(recording->path);
-    if (!result->series.count && !result->warnings.count &&
-        (!ending.left_running || !recording->reader.opens))
-        explain_silence(result, recording->reader.opens, recording->command[0]);
+        result->registry.still_recording = copy_text(recording->placing.path);
+    if (!result->series.count && (!ending.left_running || !has_shim))
+        explain_silence(result, has_shim, recording->command[0]);
 }
 
 static struct result *recording_now(struct source *source)
@@ -88,15 +70,16 @@ static struct result *recording_now(struct source *source)
     struct result *whole = result_copy(recording->begun);
     int error = registry_read(&recording->reader, &recording->selection, whole);
     if (error) {
-        fail_to_read(recording->path, error);
+        fail_to_read(recording->placing.path, error);
         result_free(whole);
         return NULL;
     }
     whole->registry.timing = (struct flag){0};
-    if (source->ended)
+    if (recording->ending.started)
         add_ending(recording, whole);
-    else
+    if (!source->ended || recording->ending.left_running)
         whole->status = RESULT_RUNNING;
+    whole->registry.live = FLAG(whole->status == RESULT_RUNNING);
     return result_narrow(whole, &recording->selection);
 }
 
@@ -104,18 +87,26 @@ void recording_prepare(struct recording *recording)
 {
     recording->source.now = recording_now;
     recording->launch =
-        (struct launch){recording->command, before_exec, clean_up, .context = recording};
+        (struct launch){recording->command, before_exec, clean_up, audit, .context = recording};
     launch_prepare(&recording->launch);
 }
 
 int recording_open(struct recording *recording)
 {
     int status = shim_prepare(&recording->shim);
-    status = status ? status : create_registry(recording);
+    iolat_registry *registry = recording->reader.registry =
+        status ? NULL
+               : place_registry(recording->named_path, recording->size_bytes, &recording->placing);
+    status = status || registry ? status : EXIT_REFUSED;
     if (status) {
         shim_remove_copy(&recording->shim);
         return status;
     }
+    struct logbook *logbook = logbook_of(registry, true);
+    logbook->by_file = selection_mentions(&recording->selection, "file");
+    snprintf(logbook->program, sizeof logbook->program, "%s", recording->command[0]);
+    recording->launch.kept_fd = recording->placing.fd;
+    recording->auditor.family.registry_path = placing_mapped_name(&recording->placing);
     recording->begun = result_begin("record");
     /* Arguments can hold passwords, and results are made to be passed around. */
     for (size_t i = 0; recording->command[i] && (i == 0 || recording->save_arguments); i++)
@@ -129,12 +120,20 @@ void recording_run(struct recording *recording, struct observer *observer)
     recording->source.ended = true;
 }
 
+bool recording_follow(struct recording *recording, struct observer *observer)
+{
+    recording->source.ended = false;
+    bool has_followed = launch_follow(&recording->launch, observer);
+    recording->ending.left_running &= !has_followed;
+    return has_followed;
+}
+
 void recording_close(struct recording *recording)
 {
     selection_clear(&recording->selection);
     registry_reader_clear(&recording->reader);
     result_free(recording->begun);
-    free(recording->path);
+    free(recording->placing.path);
     free(recording->shim.path);
 }
 
@@ -142,8 +141,8 @@ struct result *recording_specimen(void)
 {
     struct result *result = result_begin("record");
     result_add_series(result,
-                      LABELS("backend_type", "", "object", "", "context", "", "io_type", "", "pid",
-                             "", "process", ""),
+                      LABELS("backend_type", "", "object", "", "context", "", "io_type", "",
+                             "device", "", "pid", "", "process", ""),
                       hist_empty(IOLAT_LAYOUT_REGISTRY));
     return result;
 }

@@ -3,6 +3,8 @@
 #define SOURCE_RECORD_RECORDING_H
 
 #include "source/launch.h"
+#include "source/record/audit.h"
+#include "source/record/placing.h"
 #include "source/record/preload.h"
 #include "source/registry/reader.h"
 #include "source/source.h"
@@ -17,7 +19,8 @@ struct recording {
     bool save_arguments;
     struct selection selection;
 
-    char *path; /* absolute, since the command may change directory */
+    struct placing placing;
+    struct auditor auditor;
     struct result *begun;
     struct registry_reader reader;
     struct shim shim;
@@ -33,6 +36,9 @@ int recording_open(struct recording *recording);
 
 /* Runs the command to its end, which it leaves in ending. */
 void recording_run(struct recording *recording, struct observer *observer);
+
+/* As launch_follow, for processes that the command left running. */
+bool recording_follow(struct recording *recording, struct observer *observer);
 
 void recording_close(struct recording *recording);
 

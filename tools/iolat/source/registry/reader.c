@@ -1,6 +1,8 @@
 #include "source/registry/reader.h"
 
-#include "../../../preload/contract.h"
+#include "analyse/findings.h"
+#include "source/registry/coverage.h"
+#include "source/registry/operations.h"
 #include "util/terminal.h"
 #include "util/units.h"
 
@@ -52,7 +54,7 @@ static void on_bus_error(int signal_number)
     siglongjmp(cut_short, 1); // NOLINT(bugprone-signal-handler): the fault is synchronous
 }
 
-static iolat_snapshot *take_snapshot(const iolat_registry *registry, iolat_split split,
+static iolat_snapshot *take_snapshot(struct registry_reader *reader, iolat_split split,
                                      struct shares *shares)
 {
     if (sigsetjmp(cut_short, true)) {
@@ -61,7 +63,14 @@ static iolat_snapshot *take_snapshot(const iolat_registry *registry, iolat_split
         return NULL;
     }
     signal(SIGBUS, on_bus_error);
-    iolat_snapshot *snapshot = iolat_snapshot_visit(registry, split, shares_add, shares);
+    iolat_snapshot *snapshot = iolat_snapshot_visit(reader->registry, split, shares_add, shares);
+    const struct logbook *logbook = logbook_of(reader->registry, false);
+    reader->is_recording = logbook;
+    if (logbook) {
+        uint32_t audits = __atomic_load_n(&logbook->audits, __ATOMIC_ACQUIRE);
+        reader->logbook = *logbook;
+        reader->logbook.audits = audits;
+    }
     signal(SIGBUS, SIG_DFL);
     return snapshot;
 }
@@ -103,21 +112,6 @@ int registry_follow(struct registry_reader *reader, const char *path)
     return reader->registry ? 0 : errno;
 }
 
-/* pg_stat_io's labels come first, in its order. */
-static struct labels labels_of(const iolat_labels *stored)
-{
-    static const char *const leading[] = {"backend_type", "object", "context"};
-    struct labels labels = {0};
-    for (size_t i = 0; i < LENGTH(leading); i++)
-        labels_offer(&labels, leading[i], iolat_labels_get(stored, leading[i]));
-    for (size_t i = 0; i < stored->count; i++) {
-        char *name = as_utf8(stored->items[i].name);
-        labels_offer(&labels, name, stored->items[i].value);
-        free(name);
-    }
-    return labels;
-}
-
 /* A program's own label of either name stands. */
 static struct labels share_labels(const struct share *share, iolat_thread owner, int split)
 {
@@ -125,7 +119,10 @@ static struct labels share_labels(const struct share *share, iolat_thread owner,
     char pid[16];
     snprintf(pid, sizeof pid, "%" PRId32, owner.pid);
     labels_offer(&labels, "pid", split == 2 ? pid : NULL);
-    labels_offer(&labels, "process", !split ? NULL : owner.pid ? owner.process : "(others)");
+    labels_offer(&labels, "process",
+                 !split                          ? NULL
+                 : owner.process[0] || owner.pid ? owner.process
+                                                 : "(others)");
     return labels;
 }
 
@@ -144,35 +141,61 @@ static void add_share(struct result *result, const struct share *share, int spli
     series->errors += share->errors;
 }
 
-/* Takes a departed thread's counts back from pid 0. */
-static void restore_share(struct result *result, const struct share *share, int split)
+/* Takes a departed thread's counts back from pid 0, where they are under its name or under none. */
+static void restore_share(struct result *result, const struct share *share, bool forgotten)
 {
-    struct labels labels = share_labels(share, (iolat_thread){0}, split);
-    struct series *others = result_find(result, labels);
-    labels_clear(&labels);
-    if (!others || others->errors < share->errors || !hist_subtract(&others->hist, share->hist))
+    iolat_thread heirs[2] = {share->owner};
+    heirs[0].pid = 0;
+    for (size_t i = 0; i < LENGTH(heirs); i++) {
+        struct labels labels = share_labels(share, heirs[i], 2);
+        struct series *heir = result_find(result, labels);
+        labels_clear(&labels);
+        if (!heir || heir->errors < share->errors || !hist_subtract(&heir->hist, share->hist))
+            continue;
+        heir->errors -= share->errors;
+        heir->bytes -= heir->bytes < share->bytes ? heir->bytes : share->bytes;
+        if (!forgotten)
+            add_share(result, share, 2);
         return;
-    others->errors -= share->errors;
-    others->bytes -= others->bytes < share->bytes ? others->bytes : share->bytes;
-    if (share->owner.pid)
-        add_share(result, share, split);
+    }
 }
 
-static void add_flights(struct result *result, const iolat_snapshot *snapshot)
+/* The registry tells errnos apart for a whole series. A part of one has them where that is enough.
+ */
+static void add_errnos(struct result *result, const struct share *share, int split,
+                       const iolat_errno_count *errnos, size_t count, uint64_t series_errors)
 {
-    int64_t now_ns = wall_clock_ns();
-    result->unfinished.items = grown(NULL, 0, sizeof(struct operation));
-    for (size_t i = 0; i < snapshot->flight_count; i++) {
-        const iolat_flight *flight = &snapshot->flights[i];
-        APPEND(result->unfinished, (struct operation){
-                                       .labels = labels_of(flight->labels),
-                                       .time = copy_text(date_words(now_ns - flight->age_ns).text),
-                                       .latency_ns = WHOLE(flight->age_ns),
-                                       .pid = WHOLE(flight->owner.pid),
-                                       .tid = WHOLE(flight->owner.tid),
-                                       .process = copy_text(flight->owner.process),
-                                       .count = WHOLE(flight->count),
-                                   });
+    uint64_t named = 0;
+    for (size_t i = 0; i < count; i++)
+        named += errnos[i].count;
+    bool has_all = share->errors == series_errors;
+    if (!share->errors || named > series_errors ||
+        (!has_all && (count != 1 || named < series_errors)))
+        return;
+    struct labels labels = share_labels(share, share->owner, split);
+    struct series *series = result_find(result, labels);
+    labels_clear(&labels);
+    uint64_t errors = series->errors;
+    for (size_t i = 0; i < count && (split < 2 || share->owner.pid); i++)
+        series_add_errors(series, errno_words(errnos[i].error).text,
+                          has_all ? errnos[i].count : share->errors);
+    series->errors = errors;
+}
+
+static void add_all_errnos(struct registry_reader *reader, struct result *result,
+                           const iolat_snapshot *snapshot)
+{
+    for (size_t first = 0, end; first < snapshot->errno_count; first = end) {
+        int series = snapshot->errnos[first].series;
+        uint64_t errors = 0;
+        for (end = first; end < snapshot->errno_count && snapshot->errnos[end].series == series;)
+            end++;
+        EACH(share, reader->last)
+            errors += share->series == series ? share->errors : 0;
+        EACH(share, reader->last)
+            if (share->series == series && !iolat_labels_get(share->labels, UNSEEN_USER_LABEL))
+                add_errnos(result, share, reader->split, &snapshot->errnos[first], end - first,
+                           errors);
     }
 }
 
@@ -212,7 +235,7 @@ static void add_series(struct registry_reader *reader, struct result *result)
     }
     EACH(share, reader->departed)
         if ((share->labels = labels[share->series]))
-            restore_share(result, share, reader->split);
+            restore_share(result, share, !share->owner.pid);
 }
 
 static void add_facts(struct result *result, const iolat_snapshot *snapshot)
@@ -225,6 +248,7 @@ static void add_facts(struct result *result, const iolat_snapshot *snapshot)
     result->registry = (struct registry_facts){
         .stats_reset = copy_text(date_words(snapshot->reset_unix_ns).text),
         .timing = FLAG(snapshot->timing),
+        .live = FLAG(snapshot->live),
         .writers = WHOLE(snapshot->writers),
         .lost = WHOLE(snapshot->lost),
         .used_bytes = WHOLE(snapshot->used_bytes),
@@ -236,15 +260,15 @@ static void warn_of_others(struct result *result, const struct selection *select
 {
     uint64_t count = 0;
     EACH(series, result->series)
-        if (series_is(*series, "process", "(others)") &&
+        if ((series_is(*series, "process", "(others)") ||
+             (labels_get(selection->wanted, "pid") && series_is(*series, "pid", "0"))) &&
             !selection_admits(selection, result, (*series)->labels))
             count += (*series)->hist->summary.count;
     bool asked = labels_get(selection->wanted, "process") || labels_get(selection->wanted, "pid");
     if (count && asked)
         result_warn(result, "processes-unnamed",
-                    "The filter left out %" PRIu64
-                    " operations of processes that had ended and lost their "
-                    "names. Some may be those that it asks for.",
+                    "The filter left out %" PRIu64 " operations whose process is no longer known. "
+                    "Some may be those that it asks for.",
                     count);
 }
 
@@ -259,8 +283,8 @@ int registry_read(struct registry_reader *reader, const struct selection *select
     int split = registry_split(selection);
     struct shares now = {0};
     int64_t now_ns = wall_clock_ns();
-    iolat_snapshot *snapshot =
-        take_snapshot(reader->registry, split ? IOLAT_BY_THREAD : IOLAT_TOTALS, &now);
+    iolat_snapshot *snapshot = take_snapshot(
+        reader, (iolat_split[]){IOLAT_TOTALS, IOLAT_BY_PROCESS, IOLAT_BY_THREAD}[split], &now);
     if (!snapshot) {
         int error = errno;
         shares_clear(&now);
@@ -270,21 +294,29 @@ int registry_read(struct registry_reader *reader, const struct selection *select
         shares_clear(&reader->last);
         shares_clear(&reader->departed);
     }
-    shares_note_departures(&reader->departed, &reader->last, now, split == 2, reader->forgets_pids);
+    if (split == 2)
+        shares_note_departures(&reader->departed, &reader->last, now, reader->forgets_pids);
+    shares_clear(&reader->last);
     reader->last = now;
     reader->split = split;
     reader->reset_unix_ns = snapshot->reset_unix_ns;
-    reader->opens = snapshot->opens;
 
     add_series(reader, result);
+    add_all_errnos(reader, result, snapshot);
     EACH(series, result->series) {
         (*series)->elapsed_ns = snapshot->elapsed_ns;
         (*series)->to_ns = max64(1, now_ns - snapshot->reset_unix_ns);
     }
-    add_flights(result, snapshot);
     add_facts(result, snapshot);
+    add_operations(result, snapshot, selection);
     add_warnings(result, snapshot);
     warn_of_others(result, selection);
+    if (reader->is_recording) {
+        add_coverage(result, &reader->logbook, snapshot->live);
+        order_by_time(result->series);
+        result_reindex(result);
+        findings_make(result);
+    }
     iolat_snapshot_free(snapshot);
     return 0;
 }

@@ -2,6 +2,7 @@
 #ifndef SOURCE_REGISTRY_READER_H
 #define SOURCE_REGISTRY_READER_H
 
+#include "../../../preload/contract.h"
 #include "analyse/select.h"
 #include "source/registry/shares.h"
 
@@ -19,7 +20,9 @@ bool is_registry_file(const char *path);
 struct registry_reader {
     iolat_registry *registry;
     bool forgets_pids; /* a series by pid ends with its process, and its counts are in no other */
-    uint64_t opens;    /* as the last snapshot had it */
+
+    bool is_recording;
+    struct logbook logbook; /* if it is, a copy from the last snapshot */
 
     ino_t inode;
     int64_t reset_unix_ns;
@@ -35,10 +38,10 @@ int registry_split(const struct selection *selection);
 int registry_follow(struct registry_reader *reader, const char *path);
 
 /*
- * Adds what the registry holds now to a result: a series for each label set, what is in flight, and
- * the section "registry". If the selection mentions pid or process, series are split by those too.
- * No series' counts fall between two calls, but for a reset. Returns 0 or an errno, also if the
- * file is cut short meanwhile.
+ * Adds what the registry holds now to a result: a series for each label set, what is in flight, the
+ * slowest, the section "registry", and a recording's coverage. If the selection mentions pid or
+ * process, series are split by those too. No series' counts fall between two calls, but for a
+ * reset. Returns 0 or an errno, also if the file is cut short meanwhile.
  */
 int registry_read(struct registry_reader *reader, const struct selection *selection,
                   struct result *result);

@@ -69,7 +69,7 @@ static void join_equal(struct shares *shares)
 }
 
 void shares_note_departures(struct shares *departed, struct shares *before, struct shares now,
-                            bool by_pid, bool forget)
+                            bool forget)
 {
     sort(now);
     EACH(share, *before) {
@@ -79,13 +79,11 @@ void shares_note_departures(struct shares *departed, struct shares *before, stru
                                               share->hist->summary.count + share->errors))
             continue;
         share->owner.tid = 0;
-        share->owner.pid = by_pid ? share->owner.pid : 1;
         APPEND(*departed, *share);
         share->hist = NULL;
     }
-    shares_clear(before);
     EACH(share, *departed)
-        if (by_pid && forget && !find(now, share, by_process))
-            share->owner = (iolat_thread){0};
+        if (forget && !find(now, share, by_process))
+            share->owner.pid = 0;
     join_equal(departed);
 }

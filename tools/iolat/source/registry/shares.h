@@ -1,7 +1,7 @@
 /*
  * What each thread has counted in a registry, from one snapshot to the next.
  *
- * When an ended thread's memory is reused, the registry moves its counts to pid 0. Seen by process,
+ * When an ended thread's memory is reused, the registry moves its counts to pid 0. Seen by pid,
  * one counter would fall and another jump. So a reader remembers whose they were.
  */
 #ifndef SOURCE_REGISTRY_SHARES_H
@@ -25,12 +25,11 @@ struct shares LIST(struct share);
 void shares_add(void *shares, const iolat_entry *entry);
 
 /*
- * Adds to departed those of before that are gone from now, and clears before. They are kept by the
- * name of their process; with by_pid, by its pid too. With forget, those of a pid that is gone
- * altogether lose their owner.
+ * Moves to departed, by pid, those of before that are gone from now. With forget, those of a pid
+ * that is gone altogether keep only their name.
  */
 void shares_note_departures(struct shares *departed, struct shares *before, struct shares now,
-                            bool by_pid, bool forget);
+                            bool forget);
 
 void shares_clear(struct shares *shares);
 

@@ -1,5 +1,6 @@
 #include "source/trace/counts.h"
 
+#include "analyse/findings.h"
 #include "util/units.h"
 
 #include <bpf/bpf.h>
@@ -138,17 +139,6 @@ static void conclude(struct naming *naming, struct series *series, struct gather
         naming_use(naming, gathering->key.device);
 }
 
-static int by_time(const void *left, const void *right)
-{
-    const struct series *pair[] = {*(struct series *const *)left, *(struct series *const *)right};
-    int ranks[2];
-    for (size_t i = 0; i < 2; i++)
-        ranks[i] = series_is(pair[i], "layer", "device") + series_is(pair[i], "measure", "queued");
-    int64_t a = pair[0]->hist->summary.sum_ns;
-    int64_t b = pair[1]->hist->summary.sum_ns;
-    return ranks[0] != ranks[1] ? ranks[0] - ranks[1] : (a < b) - (a > b);
-}
-
 void add_counts(struct result *result, struct naming *naming, struct reasons *reasons)
 {
     struct reading reading = {result, naming, reasons,
@@ -166,8 +156,7 @@ void add_counts(struct result *result, struct naming *naming, struct reasons *re
         else
             series_free(result->series.items[i]);
     }
-    if (result->series.count)
-        qsort(result->series.items, result->series.count, sizeof(struct series *), by_time);
+    order_by_time(result->series);
     result_reindex(result);
     free(reading.all.items);
 }

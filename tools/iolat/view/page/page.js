@@ -56,7 +56,9 @@ function header() {
 function notices() {
   const notice = (tone, title, text) =>
     html("p", { class: `notice ${tone}` }, html("strong", {}, title ?? ""), text ?? "");
-  const list = report.warnings.map(({ code, message }) => notice("", code, message));
+  const isPartial = ({ code }) => code === "partial-coverage";
+  const notes = report.warnings.filter((warning) => !isPartial(warning));
+  const list = notes.map(({ code, message }) => notice("", code, message));
   const { verdict, findings } = report.sections;
   const answers = Array.isArray(findings) ? findings.filter(isObject) : [];
   list.unshift(...answers.map(({ code, message }) => notice("", code, message)));
@@ -68,7 +70,8 @@ function notices() {
     const tone = ["pass", "fail"].includes(verdict.outcome) ? verdict.outcome : "";
     list.unshift(notice(tone, verdict.outcome, verdict.message));
   }
-  return list;
+  const partial = report.warnings.filter(isPartial);
+  return [...partial.map(({ code, message }) => notice("fail", code, message)), ...list];
 }
 
 function summaryRow(series, index) {
