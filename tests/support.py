@@ -74,6 +74,17 @@ def need_root():
         pytest.skip("needs root")
 
 
+def with_clock_sources(folder, current, available):
+    """A command to run another under, so that sysfs seems to name these. The kernel's stays."""
+    need_root()
+    folder = folder / "clocksource"
+    folder.mkdir(exist_ok=True)
+    (folder / "current_clocksource").write_text(f"{current}\n")
+    (folder / "available_clocksource").write_text(f"{available} \n")
+    script = 'mount --bind "$0" /sys/devices/system/clocksource/clocksource0 && exec "$@"'
+    return [need("unshare"), "--mount", "sh", "-c", script, folder]
+
+
 def series(result, **labels):
     """The first series with these labels."""
     return next(s for s in result["series"] if labels.items() <= s["labels"].items())

@@ -206,8 +206,10 @@ void iolat_private_record_slowly(writer *self, size_t series, int64_t ns, int64_
         return;
     }
 
-    int64_t slow_ns =
-        result >= 0 || ns >= SLOW_FAILURE_NS ? iolat_private_note_slow(self, stored, outcome) : 0;
+    const cell *own = self->links[series].cell;
+    bool is_notable = result < 0 ? ns >= SLOW_FAILURE_NS
+                                 : ns > IOLAT_SLOW_NS || !own || ns > IOLAT_LOAD(own->max_ns);
+    int64_t slow_ns = is_notable ? iolat_private_note_slow(self, stored, outcome) : IOLAT_SLOW_NS;
     bool recorded = false;
     if (self->links[series].cell && !IOLAT_LOAD(self->busy)) {
         iolat_private_set_busy(self, true);

@@ -119,8 +119,9 @@ struct own_cell {
 struct stored_series {
     cell common;
     char labels[IOLAT_LABELS_SIZE]; /* name, value, ..., in the order of names, and an empty name */
-    uint32_t slowest;               /* 2 */
-    uint32_t errnos;                /* 2 */
+    uint32_t slowest; /* 2: IOLAT_SLOWEST stored_slow, in no order, of those over IOLAT_SLOW_NS */
+    uint32_t slowest_quick; /* 2: one, of the others */
+    uint32_t errnos;        /* 2 */
 };
 
 enum slow_word {
@@ -135,7 +136,6 @@ enum slow_word {
     SLOW_WORDS = SLOW_PROCESS + IOLAT_NAME_SIZE / 8
 };
 
-/* 2: a series has IOLAT_SLOWEST of these, in no order. */
 struct stored_slow {
     uint32_t version; /* odd while it is being written */
     uint32_t path;

@@ -5,46 +5,56 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SLOWEST_BYTES (IOLAT_SLOWEST * sizeof(struct stored_slow))
 #define ERRNOS_BYTES (ERRNOS * sizeof(struct stored_errno))
 
-/* Where a series' slowest stand. An empty entry counts as -1 ns. */
-struct standing {
-    struct stored_slow *last; /* the one to replace; NULL if all are being written */
-    uint32_t last_version;
-    int64_t last_ns;
-    int64_t first_ns;
+/* Some of a series' slowest. */
+struct ranking {
+    uint32_t *offset;
+    size_t count;
+    struct stored_slow *entries; /* NULL until the first */
 };
 
-static struct standing standing_of(const iolat_registry *registry, struct stored_slow *slowest)
+/* Keeping ten of those that are all quick would take many of a young series off the fast path. */
+static struct ranking ranking_for(const iolat_registry *registry, struct stored_series *series,
+                                  int64_t ns)
 {
-    struct standing standing = {.last_ns = INT64_MAX, .first_ns = -1};
+    struct ranking ranking = {&series->slowest, IOLAT_SLOWEST, NULL};
+    if (ns <= IOLAT_SLOW_NS)
+        ranking = (struct ranking){&series->slowest_quick, 1, NULL};
+    ranking.entries =
+        at_offset(registry, ACQUIRE(*ranking.offset), ranking.count * sizeof(struct stored_slow));
+    return ranking;
+}
+
+/* The entry to replace next. An empty one counts as -1 ns. */
+struct last {
+    struct stored_slow *entry; /* NULL if all are being written */
+    uint32_t version;
+    int64_t ns;
+};
+
+static struct last last_in(const iolat_registry *registry, struct ranking ranking)
+{
+    struct last last = {.ns = INT64_MAX};
     int64_t stamp = stamp_of(registry);
-    for (struct stored_slow *slow = slowest; slow < slowest + IOLAT_SLOWEST; slow++) {
+    for (struct stored_slow *slow = ranking.entries; slow < ranking.entries + ranking.count;
+         slow++) {
         uint32_t version = ACQUIRE(slow->version);
         int64_t ns =
             ACQUIRE(slow->words[SLOW_STAMP]) == stamp ? ACQUIRE(slow->words[SLOW_LATENCY_NS]) : -1;
-        if (version % 2)
-            continue;
-        standing.first_ns = ns > standing.first_ns ? ns : standing.first_ns;
-        if (ns < standing.last_ns)
-            standing = (struct standing){slow, version, ns, standing.first_ns};
+        if (version % 2 == 0 && ns < last.ns)
+            last = (struct last){slow, version, ns};
     }
-    return standing;
-}
-
-/* Keeping ten of those that are all quick would take many of a young series off the fast path. */
-static bool ranks(struct standing standing, int64_t ns)
-{
-    return ns > standing.last_ns && (ns > IOLAT_SLOW_NS || ns > standing.first_ns);
+    return last;
 }
 
 bool iolat_private_ranks(const iolat_registry *registry, size_t series, int64_t ns)
 {
-    const struct stored_series *stored = series_at(registry, series);
-    struct stored_slow *slowest =
-        stored ? at_offset(registry, ACQUIRE(stored->slowest), SLOWEST_BYTES) : NULL;
-    return !slowest || ranks(standing_of(registry, slowest), ns);
+    struct stored_series *stored = series_at(registry, series);
+    if (!stored)
+        return false;
+    struct ranking ranking = ranking_for(registry, stored, ns);
+    return !ranking.entries || ns > last_in(registry, ranking).ns;
 }
 
 void iolat_private_fit_path(char fitted[IOLAT_PATH_SIZE], const char *path)
@@ -64,9 +74,11 @@ static void write_path(iolat_registry *registry, struct stored_slow *slow, const
     union packed_path *stored =
         path ? iolat_private_need(registry, &slow->path, sizeof *stored, FOR_THREAD)
              : at_offset(registry, ACQUIRE(slow->path), sizeof *stored);
+    if (!stored)
+        return;
     union packed_path packed = {""};
     iolat_private_fit_path(packed.text, path ? path : "");
-    for (size_t i = 0; stored && i < sizeof packed / 8; i++)
+    for (size_t i = 0; i < sizeof packed / 8; i++)
         RELEASE(stored->words[i], packed.words[i]);
 }
 
@@ -91,19 +103,21 @@ static void write_slow(writer *self, struct stored_slow *slow, struct outcome ou
 
 int64_t iolat_private_note_slow(writer *self, struct stored_series *series, struct outcome outcome)
 {
-    struct stored_slow *slowest =
-        iolat_private_need(self->registry, &series->slowest, SLOWEST_BYTES, FOR_THREAD);
-    if (!slowest)
+    struct ranking ranking = ranking_for(self->registry, series, outcome.ns);
+    if (!ranking.entries)
+        ranking.entries = iolat_private_need(
+            self->registry, ranking.offset, ranking.count * sizeof(struct stored_slow), FOR_THREAD);
+    if (!ranking.entries)
         return INT64_MAX;
     /* A swap fails only because another writer's succeeded. */
     for (bool kept = false;;) {
-        struct standing standing = standing_of(self->registry, slowest);
-        if (kept || !ranks(standing, outcome.ns))
-            return standing.last_ns > IOLAT_SLOW_NS ? standing.last_ns : IOLAT_SLOW_NS;
-        kept = SWAP_IF(standing.last->version, standing.last_version, standing.last_version + 1);
+        struct last last = last_in(self->registry, ranking);
+        if (kept || outcome.ns <= last.ns)
+            return last.entry && last.ns > IOLAT_SLOW_NS ? last.ns : IOLAT_SLOW_NS;
+        kept = SWAP_IF(last.entry->version, last.version, last.version + 1);
         if (kept) {
-            write_slow(self, standing.last, outcome);
-            RELEASE(standing.last->version, standing.last_version + 2);
+            write_slow(self, last.entry, outcome);
+            RELEASE(last.entry->version, last.version + 2);
         }
     }
 }
@@ -162,26 +176,29 @@ static int slowest_first(const void *left, const void *right)
     return (a->latency_ns < b->latency_ns) - (a->latency_ns > b->latency_ns);
 }
 
-static size_t read_slowest(const iolat_registry *registry, const struct stored_series *series,
+static size_t read_ranking(const iolat_registry *registry, struct ranking ranking, iolat_slow *seen)
+{
+    size_t count = 0;
+    for (size_t i = 0; ranking.entries && i < ranking.count; i++)
+        count += read_slow(registry, &ranking.entries[i], &seen[count]);
+    qsort(seen, count, sizeof *seen, slowest_first);
+    return count;
+}
+
+/* A quick one is noted only as a thread's new maximum, and after a reset that is not known. */
+static size_t read_slowest(const iolat_registry *registry, struct stored_series *series,
                            iolat_slow seen[IOLAT_SLOWEST])
 {
-    const struct stored_slow *slowest =
-        at_offset(registry, ACQUIRE(series->slowest), SLOWEST_BYTES);
-    size_t count = 0;
-    for (size_t i = 0; slowest && i < IOLAT_SLOWEST; i++)
-        count += read_slow(registry, &slowest[i], &seen[count]);
-    qsort(seen, count, sizeof *seen, slowest_first);
-    /* Of quick ones only a new maximum is kept, and after a reset the maximum is not known. */
-    size_t certain = stamp_of(registry) == 1;
-    while (count > certain && seen[count - 1].latency_ns <= IOLAT_SLOW_NS)
-        count--;
-    return count;
+    size_t count = read_ranking(registry, ranking_for(registry, series, INT64_MAX), seen);
+    return count || stamp_of(registry) != 1
+               ? count
+               : read_ranking(registry, ranking_for(registry, series, 0), seen);
 }
 
 int iolat_private_read_notes(const iolat_registry *registry, size_t series,
                              iolat_snapshot *snapshot)
 {
-    const struct stored_series *stored = series_at(registry, series);
+    struct stored_series *stored = series_at(registry, series);
     if (!stored)
         return EBADMSG;
     iolat_slow seen[IOLAT_SLOWEST];

@@ -17,11 +17,12 @@ from contextlib import ExitStack, contextmanager
 
 from harness import Row, interleave, minus
 from live import count, postgres, registry_of, report
-from support import IOLAT, Command, find
+from support import BUILD, IOLAT, Command, find
 
 ROUNDS = int(os.environ.get("IOLAT_ROUNDS", 14))
 SCAN_BLOCKS = 1024
 PINNED = ["taskset", "-c", min(os.sched_getaffinity(0))]
+RECORD = [IOLAT, "record", "--"]
 SETTINGS = ["shared_buffers=16MB", "autovacuum=off", "fsync=off"]
 
 
@@ -79,19 +80,20 @@ def select_us(server):
     return 1e6 / float(re.search(r"tps = ([\d.]+)", output)[1])
 
 
-def take_turns(servers, recorded):
+def take_turns(servers, recorded, recorder):
     """Each contender's turns, in order, with the server at one index recorded."""
     turns = defaultdict(list)
     with ExitStack() as stack:
         for index, server in enumerate(servers):
-            recorder = [IOLAT, "record", "--"] if index == recorded else []
-            started = server.start(*SETTINGS, wrap=[*PINNED, *recorder])
+            started = server.start(*SETTINGS, wrap=[*PINNED, *(recorder * (index == recorded))])
             stack.callback(server.stop)
-            if recorder:
+            if index == recorded and recorder == RECORD:
                 registry = registry_of(started)
         for _ in range(4):
             for name, figures in prewarm_turns(servers).items():
                 turns[name] += figures
+        if recorder != RECORD:
+            return turns
         reads = count(report(Command(IOLAT), registry), object="relation", io_type="read")
         assert reads >= 2 * len(turns["off0"]) * SCAN_BLOCKS
         return turns | interleave(
@@ -107,8 +109,12 @@ def percent_added(figures, baseline):
 def run_round(servers):
     """The percent that each way of timing adds, as the mean of both assignments of the roles."""
     halves = defaultdict(list)
+    bare_shim = shutil.copy(BUILD / "tests/bench/registry/libbare_shim.so", servers[0].folder)
+    servers[0].folder.chmod(0o755)
     for recorded, plain in (0, 1), (1, 0):
-        turns = take_turns(servers, recorded)
+        turns = take_turns(servers, recorded, ["env", f"LD_PRELOAD={bare_shim}"])
+        halves["limit"].append(percent_added(turns[f"off{recorded}"], turns[f"off{plain}"]))
+        turns = take_turns(servers, recorded, RECORD)
         halves["recorded"].append(percent_added(turns[f"off{recorded}"], turns[f"off{plain}"]))
         halves["tracked"].append(percent_added(turns[f"on{plain}"], turns[f"off{plain}"]))
         for name, index in ("select_recorded", recorded), ("select_plain", plain):
@@ -131,5 +137,6 @@ def rows(_scratch):
     ours = column("recorded")
     yield Row("pg_prewarm, time added (peer: track_io_timing)", "%", ours, column("tracked"), 1)
     yield Row("the same (peer: the aim)", "%", ours, [1.1] * ROUNDS, 1)
+    yield Row("the same (peer: a shim that only reads the counter)", "%", ours, column("limit"))
     selects = column("select_recorded"), column("select_plain")
     yield Row("pgbench -S, a transaction (peer: unrecorded)", "us", *selects)

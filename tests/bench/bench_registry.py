@@ -11,7 +11,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from harness import Row, interleave, peak_mb
-from support import BUILD, IOLAT, Command
+from support import BUILD, IOLAT, Command, with_clock_sources
 
 iolat = Command(IOLAT)
 COST = BUILD / "tests/bench/registry/registry_cost"
@@ -42,16 +42,22 @@ def cost_rows(registry):
                 Command(COST)(*args, wrap=["taskset", "-c", FIRST_CPU], env=env).stdout
             )
 
+    def in_guest():
+        wrap = with_clock_sources(registry.parent, "kvm-clock", "kvm-clock tsc")
+        command = ["record", "--", "taskset", "-c", FIRST_CPU, COST]
+        return json.loads(iolat(*command, wrap=wrap).stdout)
+
     with iolat.start(*holder, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as recording:
         recording.stdout.readline()
         runs = interleave(
-            15,
+            21,
             alone=lambda: measure(nullcontext()),
             threaded=lambda: measure(nullcontext(), "threaded"),
             busy=lambda: measure(beside(COST, "untimed", env=env)),
             pair=lambda: measure(beside(COST, "pair", env=env)),
             shim=lambda: measure(beside(COST, "shim", env=env)),
             top=lambda: measure(beside(IOLAT, "top", "--interval=50ms", registry)),
+            **({"guest": in_guest} if os.geteuid() == 0 else {}),
         )
 
     def added(method, company="alone"):
@@ -59,11 +65,17 @@ def cost_rows(registry):
 
     proposal = "added to a cached pread (peer: the proposal)"
     yield Row(f"begin and end, {proposal}", "ns", added("pair"), added("proposal"), 0.5)
-    yield Row("the same, 1,000 series in turn", "ns", added("pair_many"), added("proposal_many"))
+    yield Row("two bare reads of the counter: the limit", "ns", added("limit"), added("proposal"))
+    yield Row(
+        "the same, 1,000 series in turn", "ns", added("pair_many"), added("proposal_many"), 0.33
+    )
     yield Row("the same, timing off", "ns", added("off"), added("proposal"))
-    yield Row(f"the shim, {proposal}", "ns", added("shim"), added("proposal"), 0.7)
+    yield Row(f"the shim, {proposal}", "ns", added("shim"), added("proposal"), 0.33)
     threaded = added("shim", "threaded"), added("proposal", "threaded")
-    yield Row("the same, in a process with threads", "ns", *threaded, 0.7)
+    yield Row("the same, in a process with threads", "ns", *threaded, 0.33)
+    if "guest" in runs:
+        guest = added("shim", "guest"), added("proposal", "guest")
+        yield Row("the same, where sysfs names kvm-clock", "ns", *guest, 0.33)
     for method, name in ("pair", "begin and end"), ("shim", "the shim"):
         case = f"{name}, with a second writer (peer: with its reads untimed)"
         yield Row(case, "ns", added(method, method), added(method, "busy"), 1.1)
