@@ -41,4 +41,10 @@ endforeach
 
 if build_command
   install_data('result.schema.json', 'examples/prometheus-rules.yml')
+  configure_file(
+    input: 'pg_stat_io_histogram.sql.in',
+    output: '@BASENAME@',
+    configuration: {'BINDIR': get_option('prefix') / get_option('bindir')},
+    install_dir: get_option('datadir') / 'iolat',
+  )
 endif

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from support import BUILD, IOLAT, Command
 
-pytest_plugins = ["devices", "slowfs"]
+pytest_plugins = ["devices", "recording", "slowfs"]
 
 
 @pytest.fixture(scope="session")

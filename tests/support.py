@@ -69,6 +69,16 @@ def run(name, *args, **options):
     return Command(need(name))(*args, timeout=1200, **options).stdout
 
 
+def build_with_library(source, output, *flags):
+    """Compiles a C or C++ program against the shared library in the build."""
+    compiler = [need("c++"), "-std=c++17"] if source.suffix == ".cpp" else [need("cc")]
+    library = [f"-I{ROOT}/include", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-liolat"]
+    subprocess.run(
+        [*compiler, "-Wall", "-Werror", source, *flags, *library, "-o", output], check=True
+    )
+    return output
+
+
 def need_root():
     if os.geteuid() != 0:
         pytest.skip("needs root")

@@ -23,6 +23,7 @@ static sqlite3_vfs *real_vfs;
 struct timed_methods {
     sqlite3_io_methods methods;
     const sqlite3_io_methods *real;
+    const char *path; /* SQLite keeps it until the file is closed */
     int reads;
     int writes;
     int syncs;
@@ -38,7 +39,11 @@ static int timed_read(sqlite3_file *file, void *buffer, int size, sqlite3_int64 
     iolat_op op = iolat_begin(registry, timed(file)->reads);
     int status = timed(file)->real->xRead(file, buffer, size, offset);
     /* Reading past the end is routine, and SQLite does not say how much there was. */
-    iolat_end(op, status == SQLITE_OK ? size : status == SQLITE_IOERR_SHORT_READ ? 0 : -1);
+    iolat_end_at(op,
+                 status == SQLITE_OK                 ? size
+                 : status == SQLITE_IOERR_SHORT_READ ? 0
+                                                     : -1,
+                 offset, timed(file)->path);
     return status;
 }
 
@@ -46,7 +51,7 @@ static int timed_write(sqlite3_file *file, const void *buffer, int size, sqlite3
 {
     iolat_op op = iolat_begin(registry, timed(file)->writes);
     int status = timed(file)->real->xWrite(file, buffer, size, offset);
-    iolat_end(op, status == SQLITE_OK ? size : -1);
+    iolat_end_at(op, status == SQLITE_OK ? size : -1, offset, timed(file)->path);
     return status;
 }
 
@@ -54,7 +59,7 @@ static int timed_sync(sqlite3_file *file, int flags)
 {
     iolat_op op = iolat_begin(registry, timed(file)->syncs);
     int status = timed(file)->real->xSync(file, flags);
-    iolat_end(op, status == SQLITE_OK ? 0 : -1);
+    iolat_end_at(op, status == SQLITE_OK ? 0 : -1, -1, timed(file)->path);
     return status;
 }
 
@@ -87,6 +92,7 @@ static int timed_open(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, in
     *own = (struct timed_methods){
         .methods = *file->pMethods,
         .real = file->pMethods,
+        .path = name,
         .reads = series_for(flags, IOLAT_IO_READ),
         .writes = series_for(flags, IOLAT_IO_WRITE),
         .syncs = series_for(flags, IOLAT_IO_FSYNC),

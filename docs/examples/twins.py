@@ -16,7 +16,7 @@ class Time(ctypes.Structure):
 PRECISE = Layout(7, 1, 1 << 41)
 
 # PyDLL keeps the interpreter's lock, which costs more to release than these calls take.
-iolat = ctypes.PyDLL("libiolat.so.0")
+iolat = ctypes.PyDLL("libiolat.so.1")
 iolat.iolat_hist_new.argtypes, iolat.iolat_hist_new.restype = [Layout], c_void_p
 iolat.iolat_now.restype = Time
 iolat.iolat_elapsed_ns.argtypes, iolat.iolat_elapsed_ns.restype = [Time], c_int64

@@ -10,16 +10,19 @@ iolat-record - latency histograms of an unmodified program
 
 # DESCRIPTION
 
-Runs _command_ with a library preloaded that times the read, write and sync
-calls of libc on regular files and block devices, in all its threads and
-descendants. When the command ends, it reports on standard error. PostgreSQL's
-calls are labelled by *backend_type* and *object*.
+Runs _command_ with a library preloaded that times the calls of libc on files
+and block devices, in all its threads and descendants: reads, writes, syncs,
+copies, streams, libaio and POSIX aio. When the command ends, it reports on
+standard error. Calls are labelled by *device*, and PostgreSQL's by
+*backend_type* and *object*.
 
-If the command leaves processes running, they keep recording, and the report
-says how to watch them with *iolat-top*(1).
+If the command leaves processes running, the recording goes on, *--output* is
+kept up to date, and the report says how to watch with *iolat-top*(1).
 
-It cannot see static or setuid programs, raw system calls, the inner calls of
-stdio, *mmap*(2), *copy_file_range*(2), *sendfile*(2) or io_uring.
+It cannot time static or setuid programs, raw system calls, page faults or
+io_uring. It holds what it saw against the kernel's counters, and if that is
+under nine tenths, the report starts with PARTIAL and the *iolat-trace*(1)
+command that would see the rest.
 
 If root's _command_ begins with *runuser*(1), *su*(1) or *setpriv*(1), the
 registry becomes that user's. If it changes user later, the registry stays
@@ -28,8 +31,8 @@ root's, and programs started as that user are not recorded; a warning says so.
 # OPTIONS
 
 *--registry* _path_
-	Record into this file, and keep it. It may replace a registry that has no
-	running writer. The default is a temporary file in /dev/shm, which is
+	Record into this file, and keep it. It may replace a registry that nobody
+	has open for writing. The default is a temporary one in memory, which is
 	removed when the last recorded process ends.
 
 *--registry-size* _size_
@@ -54,7 +57,7 @@ root's, and programs started as that user are not recorded; a warning says so.
 
 *-g*, *--group-by* _label_,...
 	Keep these labels, *io_type* and *measure*, and add up over the others.
-	Besides the labels of the series there are *pid* and *process*.
+	Besides the labels of the series there are *file*, *pid* and *process*.
 
 *--filter* _label_=_value_, *--filter* _label_!=_value_
 	Take only series with this value, or only those without it.
@@ -88,4 +91,5 @@ iolat record --registry /dev/shm/pg -- pg_ctl start
 
 # SEE ALSO
 
-*iolat*(1), *iolat-top*(1), *iolat-report*(1), *iolat-registry*(3)
+*iolat*(1), *iolat-top*(1), *iolat-trace*(1), *iolat-report*(1),
+*iolat-registry*(3)

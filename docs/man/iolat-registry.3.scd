@@ -63,8 +63,9 @@ registry.h, record.h and snapshot.h give each function's full contract.
 
 ## Recording
 
-A _result_ is a count of bytes, or negative for an error. These functions leave
-_errno_ alone, and all but the asynchronous ones are safe in a signal handler.
+A _result_ is a count of bytes, or for an error -1 with _errno_ set, or a
+negative _errno_. These functions leave _errno_ alone, and are safe in a signal
+handler.
 
 *iolat_begin*(_registry_, _series_), *iolat_end*(_op_, _result_), *iolat_cancel*(_op_)
 	Time one operation on one thread, and show it while it is in flight.
@@ -74,7 +75,12 @@ _errno_ alone, and all but the asynchronous ones are safe in a signal handler.
 	return what it does, with its _errno_.
 
 *iolat_async_begin*(_registry_, _series_, _async_), *iolat_async_end*(_async_, _result_), *iolat_async_cancel*(_async_)
-	Time many operations on one thread, which may end in any order.
+	Time operations that may end in any order, on any thread, and in any process
+	that has the registry open for writing.
+
+*iolat_end_at*(_op_, _result_, _offset_, _path_), *iolat_async_end_at*(_async_, _result_, _offset_, _path_)
+	End one, with the offset (or -1) and the path (or NULL) to keep if it is
+	among its series' slowest.
 
 *iolat_record*(_registry_, _series_, _latency_ns_, _result_)
 	Records an operation that the caller timed.
@@ -83,7 +89,8 @@ _errno_ alone, and all but the asynchronous ones are safe in a signal handler.
 
 *iolat_snapshot_take*(_registry_, _split_), *iolat_snapshot_free*(_snapshot_)
 	Copy the counts, as *IOLAT_TOTALS*, *IOLAT_BY_PROCESS* or *IOLAT_BY_THREAD*,
-	with the operations in flight and the time of the last reset.
+	with the operations in flight, the slowest ones, the errors by _errno_, and
+	the time of the last reset.
 
 *iolat_snapshot_visit*(_registry_, _split_, _visit_, _context_)
 	The same, but call _visit_(_context_, _entry_) for each entry, and keep none.
@@ -100,7 +107,7 @@ return a negative _errno_. *iolat_registry_strerror*(_error_) words either.
 	It is no registry, or a truncated, a corrupt or a newer one.
 
 *EEXIST*, *EBUSY*
-	The path holds something else, or a registry with a running writer.
+	The path holds something else, or a registry that is open for writing.
 
 *ESTALE*
 	The file is a copy, or predates a reboot, and can only be read.

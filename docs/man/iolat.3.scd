@@ -24,6 +24,9 @@ constructor. Reading the clock and recording are inline: they allocate nothing,
 take no lock and leave errno alone. Each inline function is also exported under
 its own name. The headers state each function's full contract.
 
+*iolat_version*() returns the *IOLAT_VERSION_NUMBER* of the loaded library.
+<iolat/version.h> states what the ABI promises.
+
 ## The clock: <iolat/clock.h>
 
 The source is chosen at first use, in at most 5 ms, and never changes.
@@ -69,6 +72,12 @@ One thread at a time may change a histogram; any number may read it.
 *iolat_hist_record*
 	Adds a latency. A negative one counts as 0, and as a backward step.
 
+*iolat_hist_record_expected*
+	Adds a latency, and those of the operations that it held back.
+
+*iolat_hist_encode*, *iolat_hist_decode*
+	Turn one into portable bytes, and back.
+
 *iolat_hist_record_many*, *iolat_hist_restore*
 	Rebuild one from saved buckets.
 
@@ -78,8 +87,8 @@ One thread at a time may change a histogram; any number may read it.
 *iolat_hist_count*, *iolat_hist_summary*, *iolat_hist_layout*, *iolat_hist_bucket*, *iolat_hist_next*
 	Read the totals and the buckets.
 
-*iolat_hist_percentile*, *iolat_percentile_supported*
-	A percentile, and whether there are enough samples to show it.
+*iolat_hist_percentile*, *iolat_hist_percentiles*, *iolat_percentile_supported*
+	A percentile, several in one pass, and whether there are enough samples to show it.
 
 ## Text: <iolat/table.h>
 

@@ -97,7 +97,8 @@ IOLAT_API void iolat_private_record_slowly(struct iolat_private_writer *writer, 
 
 IOLAT_PRIVATE size_t iolat_private_index(int series)
 {
-    return (unsigned)series < IOLAT_MAX_SERIES ? (size_t)series : (size_t)IOLAT_MAX_SERIES;
+    return IOLAT_LIKELY((unsigned)series < IOLAT_MAX_SERIES) ? (size_t)series
+                                                             : (size_t)IOLAT_MAX_SERIES;
 }
 
 /* NULL if timing is off. */

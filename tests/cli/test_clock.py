@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import need, need_root, wait_until, warning_codes
+from support import need, need_root, wait_until, warning_codes, run, with_clock_sources
 
 QUICK = ("clock", "-d", "50ms")
 CLOCKSOURCE = Path("/sys/devices/system/clocksource")
@@ -166,3 +166,35 @@ def test_it_warns_and_goes_on_where_pinning_is_refused(iolat):
 )
 def test_a_cpu_or_priority_that_was_asked_for_is_never_silently_dropped(iolat, call, args):
     assert "not permitted" in iolat(*QUICK, *args, wrap=refusing(call), status=2).stderr
+
+
+SLOW_VDSO = """
+#include <sys/syscall.h>
+int clock_gettime(int id, void *time) { return syscall(SYS_clock_gettime, id, time); }
+"""
+
+
+@pytest.mark.plain_build
+@pytest.mark.parametrize("kernel", ["kvm-clock", "hyperv_clocksource_tsc_page"])
+@pytest.mark.parametrize(
+    ("offered", "by_system_call", "chosen", "reason"),
+    [
+        ("acpi_pm tsc", False, "tsc", "the kernel and the hypervisor vouch for it"),
+        ("acpi_pm tsc-early", False, "monotonic", "marked the TSC unstable"),
+        ("tsc", True, "monotonic", "does not vouch that the cores' TSCs agree"),
+    ],
+)
+def test_a_guest_uses_the_tsc_only_on_evidence(
+    iolat, tmp_path, kernel, offered, by_system_call, chosen, reason
+):
+    def choice(**options):
+        return iolat.json("clock", "-d10ms", status=None, **options)["clock"]["source"]
+
+    if choice()["chosen"] != "tsc":
+        pytest.skip("this machine's own TSC is not trusted")
+    library = tmp_path / "slow.so"
+    run("cc", "-w", "-shared", "-fPIC", "-xc", "-", "-o", library, input=SLOW_VDSO)
+    wrap = with_clock_sources(tmp_path, kernel, f"{kernel} {offered}")
+    source = choice(wrap=wrap, env={"LD_PRELOAD": str(library)} if by_system_call else {})
+    assert source["chosen"] == chosen
+    assert reason in source["reason"]

@@ -55,7 +55,7 @@ def test_a_recording_has_a_timeline_and_lines(iolat, tmp_path):
     counts = [interval["count"] for interval in writes["intervals"]]
     assert list(accumulate(counts)).count(50) >= 2
     assert sum(counts) == 100
-    assert sum(map(int, re.findall(r"^\S+Z write · (\d+) ops?", run.stderr, re.M))) == 100
+    assert sum(map(int, re.findall(r"^\S+Z write · \S+ · (\d+) ops?", run.stderr, re.M))) == 100
 
 
 def test_a_recorded_call_that_is_stuck_is_reported(iolat, slowfs):
@@ -63,7 +63,10 @@ def test_a_recorded_call_that_is_stuck_is_reported(iolat, slowfs):
     slowfs.stall("read")
     with iolat.start("record", "--stall=200ms", "dd", f"if={data}", "of=/dev/null") as run:
         try:
-            assert re.match(r"iolat: read in dd\[\d+\] stuck for", run.stderr.readline())
+            said = run.stderr.readline()
+            while "stuck" not in said:
+                said += run.stderr.readline()
+            assert re.match(rf"iolat: read .*of {data} in dd\[\d+\] stuck", " ".join(said.split()))
         finally:
             slowfs.release()
         run.communicate()
@@ -99,7 +102,8 @@ def test_the_name_of_the_output_picks_its_format(iolat, data_file, tmp_path, nam
     dd = ("dd", f"if={data_file}", "of=/dev/null", "count=1", "status=none")
     for command, *rest in ("read", data_file, "--count=3"), ("record", *dd):
         iolat(command, "--output", tmp_path / name, *rest)
-        assert (tmp_path / name).read_text().startswith(start)
+        text = (tmp_path / name).read_text()
+        assert text.startswith("dd · " if (command, name) == ("record", "a.txt") else start)
         (tmp_path / name).unlink()
 
 

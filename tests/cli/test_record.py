@@ -8,30 +8,21 @@ import sys
 
 import pytest
 from live import count, program, registry_of, report, traced_calls
+from recording import PLAIN_LOCALE
 from support import IOLAT, need, need_root, series, wait_until, warning_codes
 
 
-@pytest.fixture
-def file(tmp_path):
-    path = tmp_path / "file"
-    path.write_bytes(bytes(4096))
-    return path
-
-
-@pytest.fixture
-def record(iolat, tmp_path):
-    """Records a command. Returns the result, and the command's output."""
-
-    def run(*command, options=(), **settings):
-        saved = tmp_path / "result.json"
-        done = iolat("record", "--output", saved, *options, "--", *command, **settings)
-        return json.loads(saved.read_text()), done.stdout
-
-    return run
-
-
-SCENES = ["reuse", "closed-unseen", "not-storage", "vforked", "unshared", "interrupted"]
+SCENES = [
+    "reuse",
+    "closed-unseen",
+    "reused-unseen",
+    "not-storage",
+    "vforked",
+    "unshared",
+    "interrupted",
+]
 SCENES += ["every-form", "threads-and-forks", "cancelled", "main-cancelled", "lone-cancelled"]
+SCENES += ["cancelled-on-a-pipe"]
 
 
 @pytest.mark.parametrize("scene", SCENES)
@@ -68,12 +59,12 @@ def test_a_killed_process_keeps_its_counts(record, file):
     assert count(result, io_type="read") == 77
 
 
-def test_series_split_by_process_add_up_to_the_total(iolat, record, file, tmp_path):
+def test_processes_keep_their_names_after_they_end_and_add_up(iolat, record, file, tmp_path):
     script = f"dd if={file} bs=1 status=none; for i in $(seq 100); do head -c1 {file}; done"
     options = ["--registry", tmp_path / "registry", "--group-by", "process"]
     result, _ = record("sh", "-c", script, options=options)
-    assert 0 < count(result, process="head") < 100
-    assert count(result, process="(others)") > 0
+    assert (count(result, process="dd"), count(result, process="head")) == (4097, 100)
+    assert count(report(iolat, tmp_path / "registry", "-gprocess"), process="head") == 100
     assert count(result) == count(report(iolat, tmp_path / "registry")) == 4097 + 100
 
 
@@ -126,6 +117,7 @@ def test_a_recording_inside_a_recording_counts_each_call_once(record, file):
     outer, output = record(*inner, status=-9)
     assert count(json.loads(output)) == 77
     assert count(outer) < 77
+    assert "partial-coverage" in warning_codes(outer)
 
 
 def test_a_kept_registry_stops_its_clock(iolat, record, file, tmp_path):
@@ -229,7 +221,9 @@ def test_a_daemon_keeps_recording_and_its_registry_goes_when_it_does(iolat, file
     fifo = tmp_path / "fifo"
     os.mkfifo(fifo)
     daemon = f"read a <{fifo}; head -c1 {file}; read a <{fifo}"
-    done = iolat("record", "sh", "-c", f"setsid sh -c '{daemon}' >/dev/null 2>&1 &")
+    done = iolat(
+        "record", "sh", "-c", f"setsid sh -c '{daemon}' >/dev/null 2>&1 &", env=PLAIN_LOCALE
+    )
     registry = registry_of(done)
     try:
         fifo.write_text("\n")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shutil
 import signal
 import subprocess
@@ -9,6 +10,7 @@ import sys
 
 import pytest
 from live import count
+from recording import PLAIN_LOCALE
 from support import BUILD, IOLAT, Command, need, need_root, terminal, wait_until
 
 SHIM = BUILD / "tools/preload/libiolat-preload.so"
@@ -150,13 +152,15 @@ def test_a_program_that_is_fussy_about_preloads_still_runs(iolat, tmp_path, cc, 
     assert seen or "another libc" in result["warnings"][0]["message"]
 
 
-def test_the_shim_exports_only_names_of_libc():
+def test_the_shim_exports_only_names_of_libc_to_callers_that_ask_for_no_version():
     def exported(library):
         listing = subprocess.check_output([need("nm"), "-D", "--defined-only", library], text=True)
-        return {line.split()[-1].split("@")[0] for line in listing.splitlines()}
+        return {line.split()[-1] for line in listing.splitlines() if " A " not in line}
 
     libc = subprocess.check_output([need("cc"), "-print-file-name=libc.so.6"], text=True).strip()
-    assert {"pread64", "fdatasync"} <= exported(SHIM) <= exported(libc)
+    ours = {name for name in exported(SHIM) if "@" not in name}
+    assert {"pread64", "fdatasync"} <= ours <= {name.split("@")[0] for name in exported(libc)}
+    assert not [name for name in exported(SHIM) if "@@" in name]
 
 
 def test_it_works_from_a_prefix_with_a_space_and_removes_its_files(tmp_path):
@@ -168,7 +172,7 @@ def test_it_works_from_a_prefix_with_a_space_and_removes_its_files(tmp_path):
         shutil.copy(built, path)
     moved = Command(root / installed[str(IOLAT)].lstrip("/"))
     script = "head -c1 /etc/passwd >/dev/null; echo $LD_PRELOAD $IOLAT_REGISTRY"
-    done = moved("record", "--json", "sh", "-c", script)
+    done = moved("record", "--json", "sh", "-c", script, env=PLAIN_LOCALE)
     assert count(json.loads(done.stderr)) == 1
     assert [os.path.exists(path) for path in done.stdout.split()] == [False, False]
     assert os.geteuid() != 0 or not os.stat(os.path.dirname(done.stdout.split()[0])).st_mode & 0o002
@@ -191,11 +195,109 @@ def test_a_file_that_is_no_registry_is_not_replaced(iolat, tmp_path):
     assert (precious.read_text(), done.stdout) == ("data", "")
 
 
-@pytest.mark.parametrize(("size", "status"), [("64m", 0), ("16m", 2)])
-def test_a_containers_shm_is_enough_and_a_full_one_is_an_error_at_the_start(iolat, size, status):
+def in_container(*mounts):
+    """A command to run another under, with these small file systems in memory."""
     need_root()
-    script = f'mount -t tmpfs -o size={size},noexec none /dev/shm; "$@"; s=$?; ls /dev/shm; exit $s'
-    wrap = [need("unshare"), "--mount", "sh", "-c", script, "sh"]
-    done = iolat("record", "echo", "ran", wrap=wrap, status=status)
-    assert done.stdout == ("" if status else "ran\n")
-    assert ("No space left" in " ".join(done.stderr.split())) == bool(status)
+    script = "".join(f"mount -t tmpfs -o {mount} && " for mount in mounts) + '"$@" && ls /dev/shm'
+    return [need("unshare"), "--mount", "sh", "-c", script, "sh"]
+
+
+FILL_SHM = "dd if=/dev/zero of=/dev/shm/all bs=1M count=64 status=none && rm /dev/shm/all"
+
+
+def test_the_command_has_all_of_a_containers_shm(iolat):
+    wrap = in_container("size=64m none /dev/shm", "size=1g none /run")
+    done = iolat(
+        "record", "--json", "runuser", "-u", "nobody", "--", "sh", "-c", FILL_SHM, wrap=wrap
+    )
+    assert count(json.loads(done.stderr), io_type="write", device="tmpfs") == 64
+    assert not done.stdout
+
+
+def test_so_has_that_of_a_user_who_can_write_to_no_other_memory(as_nobody):
+    nobody, folder = as_nobody
+    (folder / "bin").mkdir()
+    (folder / "preload").mkdir()
+    shutil.copy(SHIM, folder / "preload")
+    copy = Command(shutil.copy(nobody.path, folder / "bin"), nobody.wrap)
+    done = copy(
+        "record", "--json", "sh", "-c", FILL_SHM, wrap=in_container("size=64m none /dev/shm")
+    )
+    result = json.loads(done.stderr)
+    assert count(result, io_type="write") == 64
+    assert result["coverage"] == {"read": 1, "write": 1}
+    assert not done.stdout
+
+
+def test_no_room_for_a_named_registry_is_an_error_at_the_start(iolat):
+    wrap = in_container("size=16m none /dev/shm")
+    done = iolat("record", "--registry=/dev/shm/full", "echo", "ran", wrap=wrap, status=2)
+    assert not done.stdout
+    assert "No space left" in " ".join(done.stderr.split())
+
+
+LOCK_ALL = """
+#include <stdlib.h>
+#include <sys/mman.h>
+static char data[BYTES];
+int main(void) {
+    if (mlockall(MCL_CURRENT | MCL_FUTURE)) return 1;
+    unsigned char resident = 0;
+    mincore((void *)((long)(data + BYTES / 2) & -4096), 1, &resident);
+    return resident & 1 && !malloc(16 << 20) ? 0 : 2;
+}
+"""
+
+
+@pytest.mark.parametrize(("size", "status"), [("3<<20", 0), ("9<<20", 1)])
+def test_mlockall_under_the_usual_limit_does_as_it_does_alone(iolat, tmp_path, size, status):
+    main = build(tmp_path / "main", LOCK_ALL, f"-DBYTES=({size})")
+    limited = [need("prlimit"), f"--memlock={8 << 20}"]
+    if os.geteuid() == 0:
+        limited = ["env", need("setpriv"), "--bounding-set=-ipc_lock", *limited]
+    Command(limited[0])(*limited[1:], main, status=status)
+    iolat("record", *limited, main, status=status)
+
+
+# As jemalloc on glibc 2.17: it reads /proc as it starts, with its lock held, and dlsym allocates.
+ALLOCATOR = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+void *__libc_malloc(size_t size);
+static int starting, started;
+void *malloc(size_t size) {
+    char text[8];
+    if (starting) _exit(99);
+    if (!started++) {
+        starting = 1;
+        int fd = syscall(SYS_openat, AT_FDCWD, "/proc/sys/vm/overcommit_memory", O_RDONLY);
+        syscall(SYS_read, fd, text, 1);
+        syscall(SYS_close, fd);
+        fd = open("/etc/passwd", O_RDONLY);
+        fcntl(fd, F_SETFD, FD_CLOEXEC);
+        read(fd, text, 1);
+        close(fd);
+        mmap(0, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        starting = 0;
+    }
+    return __libc_malloc(size);
+}
+void *dlsym(void *library, const char *name) {
+    malloc(1);
+    return dlvsym(dlopen("libc.so.6", RTLD_LAZY), name, VERSION);
+}
+__attribute__((constructor)) static void start(void) { malloc(1); }
+"""
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names glibc's version on x86-64")
+def test_an_allocator_that_reads_files_as_it_starts_is_not_entered_again(record, tmp_path):
+    allocator = build(
+        tmp_path / "liballocator.so", ALLOCATOR, '-DVERSION="GLIBC_2.2.5"', "-shared", "-fPIC"
+    )
+    main = build(tmp_path / "main", READ_A_BYTE, "-Wl,--no-as-needed", allocator)
+    assert count(record(main, status=1)[0]) == 2

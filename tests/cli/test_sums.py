@@ -123,7 +123,7 @@ def test_a_copy_is_no_second_run_for_compare(iolat, runs, tmp_path):
     assert iolat.json("compare", tmp_path / "side", one, status=None)["a"]["runs"] == 1
 
 
-@pytest.mark.parametrize("option", ["--group-by=file", "--filter=file=x", "--filter=file!=x"])
+@pytest.mark.parametrize("option", ["--group-by=table", "--filter=table=x", "--filter=table!=x"])
 def test_a_label_that_nothing_has_is_refused_by_every_command(iolat, tmp_path, option):
     with Engine(tmp_path / "registry") as engine:
         engine("record", *READS, 1000, 1)
@@ -135,8 +135,13 @@ def test_a_label_that_nothing_has_is_refused_by_every_command(iolat, tmp_path, o
             ("record", "touch", tmp_path / "ran"),
         ]:
             said = iolat(command[0], option, *command[1:], status=2).stderr
-            assert "'file'" in said and "'backend_type', 'object'" in said
+            assert "'table'" in said and "'backend_type', 'object'" in said
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_registry_that_was_not_recorded_by_file_cannot_be_grouped_by_it(iolat, tmp_path):
+    iolat("record", "--registry", tmp_path / "registry", "cat", "/etc/passwd")
+    assert "'file'" in iolat("report", "-gfile", tmp_path / "registry", status=2).stderr
 
 
 def test_a_sum_has_a_verdict_for_each_host_and_a_count(iolat, tmp_path):

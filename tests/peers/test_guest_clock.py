@@ -15,6 +15,7 @@ def guest(tmp_path_factory):
     steps = {
         "read": on_disk("iolat read $1 --size 1M --count 50 -o $RESULT", "--delay 20"),
         "hpet": CLOCK,
+        "kvm": f"echo kvm-clock >/tmp/name && mount -o bind /tmp/name {SOURCE} && {CLOCK}; umount {SOURCE}",
         "acpi_pm": f"echo acpi_pm >{SOURCE} && {CLOCK}",
     }
     return boot(tmp_path_factory.mktemp("guest"), steps, kernel_arguments=["clocksource=hpet"])
@@ -34,3 +35,9 @@ def test_latencies_are_still_right_on_the_fallback_clock(guest):
     result = guest["read"].result()
     assert result["environment"]["clock"] == "monotonic"
     assert 20e6 <= series(result)["percentiles_ns"]["50"] <= 25e6
+
+
+def test_a_tsc_that_is_not_invariant_is_refused_under_kvm_clock(guest):
+    source = guest["kvm"].result()["clock"]["source"]
+    assert source["chosen"] == "monotonic"
+    assert source["reason"] == "the CPU does not promise an invariant TSC"

@@ -78,7 +78,7 @@ def test_examples_build_through_pkg_config(
     source = shutil.copy(ROOT / "docs/examples" / example, tmp_path)
     run(*compiler.split(), "-O2", "-Wall", "-Wextra", "-Werror", source, *flags, cwd=tmp_path)
     assert expected in Command(tmp_path / "a.out")(data_file, env=env).stdout
-    assert ("[libiolat.so.0]" in run("readelf", "-d", tmp_path / "a.out")) != bool(static)
+    assert ("[libiolat.so.1]" in run("readelf", "-d", tmp_path / "a.out")) != bool(static)
 
 
 @pytest.mark.parametrize("compiler", ["gcc -xc -std=c11", "clang++ -xc++ -std=c++17"])

@@ -4,18 +4,13 @@ import subprocess
 
 import pytest
 from live import count, report, traced_calls
-from support import BUILD, ROOT, Command, need
+from support import ROOT, Command, build_with_library, need
 
 pytestmark = pytest.mark.plain_build
 
 
 def build(example, output, *flags):
-    source = ROOT / "docs/examples" / example
-    library = [f"-I{ROOT}/include", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-liolat"]
-    subprocess.run(
-        [need("cc"), "-Wall", "-Werror", *flags, source, *library, "-o", output], check=True
-    )
-    return output
+    return build_with_library(ROOT / "docs/examples" / example, output, *flags)
 
 
 @pytest.fixture(scope="module")

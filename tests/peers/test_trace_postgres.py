@@ -9,12 +9,14 @@ from tracing import need_tracing, tracing
 
 
 def by_labels(result):
-    """Only what both see: the shim leaves out syncs of directories, and some kinds of call."""
+    """Without page faults, which the shim cannot see, and the files that the loader reads."""
     counts = Counter()
     for each in result["series"]:
         labels = each["labels"]
-        key = tuple(labels.get(name) for name in ("backend_type", "object", "context", "io_type"))
-        shared = key[3] in ("read", "write", "extend", "fsync", "writeback") and key[1] != "other"
+        key = tuple(
+            labels.get(name) for name in ("backend_type", "object", "context", "io_type", "device")
+        )
+        shared = key[3] != "fault" and key[1] != "other"
         if shared and key[0] and labels.get("layer") != "device":
             counts[key] += each["count"]
     return counts
@@ -35,7 +37,7 @@ def test_the_labels_and_counts_are_those_of_a_recording(iolat):
             server.stop()
             recorded = by_labels(report(iolat, registry)) - before
     assert by_labels(trace.result) == recorded
-    assert recorded["client backend", "relation", None, "read"] > 1000
+    assert max(n for key, n in recorded.items() if key[1:4] == ("relation", None, "read")) > 1000
     assert not trace.result["warnings"]
     rows = iolat.json(
         "report",

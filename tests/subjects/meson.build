@@ -1,5 +1,5 @@
-# Programs that the end-to-end tests run. Like users' programs, these two take no sanitizer.
-foreach name : ['engine', 'subject']
+# Programs that the end-to-end tests run. Like users' programs, these take no sanitizer.
+foreach name : ['engine', 'subject', 'ways']
   executable(
     name,
     [f'@name@.c', name == 'engine' ? lib_sources : []],

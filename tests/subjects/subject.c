@@ -18,6 +18,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <sys/timerfd.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -155,6 +156,22 @@ static void closed_unseen(void)
     assert(write(ends[1], "x", 1) == 1 && read(fd, buffer, 1) == 1);
 }
 
+/* As with io_uring or inline assembly: neither the close nor, at last, the opening is seen. */
+static void reused_unseen(void)
+{
+    long (*libc_syscall)(long, ...) = dlsym(dlopen("libc.so.6", RTLD_LAZY), "syscall");
+    const struct itimerspec soon = {.it_value.tv_nsec = 20000000};
+    int fd = known_file();
+    assert(libc_syscall(SYS_close, fd) == 0 && timerfd_create(CLOCK_MONOTONIC, 0) == fd);
+    assert(timerfd_settime(fd, 0, &soon, NULL) == 0 && read(fd, buffer, 8) == 8);
+    assert(libc_syscall(SYS_close, fd) == 0 && fileno(fopen(path, "r")) == fd);
+    read_file(fd, 3);
+    assert(libc_syscall(SYS_close, fd) == 0 &&
+           libc_syscall(SYS_timerfd_create, CLOCK_MONOTONIC, 0) == fd);
+    assert(timerfd_settime(fd, 0, &(struct itimerspec){.it_value.tv_nsec = 500000000}, NULL) == 0);
+    assert(read(fd, buffer, 8) == 8);
+}
+
 static void *write_to_own_descriptor(void *fd)
 {
     assert(unshare(CLONE_FILES) == 0 && dup2(open("/dev/null", O_WRONLY), *(int *)fd) >= 0);
@@ -225,6 +242,24 @@ static void cancelled(void)
     assert(pthread_join(thread, &outcome) == 0 && outcome == PTHREAD_CANCELED);
 }
 
+static void *read_for_ever(void *fd)
+{
+    assert(read(*(int *)fd, buffer, 1) < 0);
+    return NULL;
+}
+
+static void cancelled_on_a_pipe(void)
+{
+    pthread_t thread;
+    void *outcome;
+    int ends[2];
+    assert(pipe(ends) == 0 && pthread_create(&thread, NULL, read_for_ever, ends) == 0);
+    read_file(file, 1000);
+    usleep(20000);
+    pthread_cancel(thread);
+    assert(pthread_join(thread, &outcome) == 0 && outcome == PTHREAD_CANCELED);
+}
+
 static void *outlive_main_thread(void *main_thread)
 {
     void *outcome;
@@ -267,6 +302,8 @@ int main(int argc, char **argv)
         {"killed", killed},
         {"reuse", reuse},
         {"closed-unseen", closed_unseen},
+        {"reused-unseen", reused_unseen},
+        {"cancelled-on-a-pipe", cancelled_on_a_pipe},
         {"not-storage", not_storage},
         {"vforked", vforked},
         {"unshared", unshared},

@@ -1,20 +1,27 @@
 sanitized = get_option('b_sanitize') != 'none'
+version = meson.project_version()
 tap = {'protocol': 'tap', 'env': {'CMOCKA_MESSAGE_OUTPUT': 'TAP'}}
 suites = {
   'library': [
+    'test_abi',
     'test_clock',
+    'test_encoding',
     'test_hist',
     'test_instr_time',
     'test_layout',
     'test_table',
     'clock/test_live_reader',
+    'registry/test_async',
     'registry/test_counts',
     'registry/test_files',
+    'registry/test_killed',
+    'registry/test_notes',
     'registry/test_processes',
     'registry/test_threads',
     'registry/test_visit',
   ],
   'command': build_command ? [
+    'test_audit',
     'test_evidence',
     'test_verdict',
     'test_workload',
@@ -42,7 +49,7 @@ foreach suite, paths : suites
       executable(
         name,
         [path + '.c', path.startswith('workload/') ? 'workload/stage.c' : []],
-        c_args: sanitized ? '-DIOLAT_SANITIZED' : [],
+        c_args: [sanitized ? '-DIOLAT_SANITIZED' : [], f'-DPROJECT_VERSION="@version@"'],
         dependencies: [suite == 'command' ? command_dep : iolat_static_dep, cmocka],
       ),
       suite: suite,

@@ -32,7 +32,7 @@ static bool is_installed(const char *path)
 static bool is_only_memory(const char *path)
 {
     return STARTS_WITH(path, "/dev/shm/") || STARTS_WITH(path, "/memfd:") ||
-           STARTS_WITH(path, "/dev/zero") || STARTS_WITH(path, "/SYSV");
+           STARTS_WITH(path, "/run/") || strcmp(path, registry_path) == 0;
 }
 
 static void note_mapping(int fd, size_t size, int64_t offset, bool writes)

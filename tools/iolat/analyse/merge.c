@@ -258,17 +258,19 @@ struct result *result_over_devices(const struct result *result)
 {
     struct selection calls = {.grouped = true};
     bool has_device = false;
+    bool has_calls = false;
     for (size_t i = 0; has_findings(result) && i < result->series.count; i++) {
         const struct series *series = result->series.items[i];
+        has_calls |= !series_is(series, "layer", "device");
         EACH_LABEL(label, series->labels) {
             if (same_text(label.name, "device"))
-                has_device |= !series_is(series, "layer", "device");
+                has_device = true;
             else if (!texts_hold(calls.group_by, label.name))
                 APPEND(calls.group_by, copy_text(label.name));
         }
     }
     selection_filter(&calls, "layer!=device");
-    struct result *sum = has_device ? result_select(result, &calls) : NULL;
+    struct result *sum = has_device && has_calls ? result_select(result, &calls) : NULL;
     selection_clear(&calls);
     return sum;
 }

@@ -35,7 +35,7 @@ struct result *result_select(const struct result *result, const struct selection
 
 /*
  * A new result of a recording's or a trace's calls alone, added up over devices. NULL if the result
- * is neither, or has no call on a device.
+ * is neither, or has no calls or no devices.
  */
 struct result *result_over_devices(const struct result *result);
 

@@ -83,10 +83,10 @@ int cmd_record(int argc, char **argv)
     struct monitor monitor = monitor_new(&recording.source);
     struct selection_options selecting = {0};
     struct option_table table = {0};
-    option_add(&table, (struct cli_option){"registry", "PATH",
-                                           "record into this file, and keep it (default: a "
-                                           "temporary one in /dev/shm)",
-                                           OPTION_TEXT, .value = &recording.named_path});
+    option_add(&table,
+               (struct cli_option){"registry", "PATH",
+                                   "record into this file, and keep it (default: a temporary one)",
+                                   OPTION_TEXT, .value = &recording.named_path});
     option_add(&table, (struct cli_option){
                            "registry-size", "SIZE", "memory to reserve for it (default: 32 MiB)",
                            OPTION_SIZE, &recording.size_bytes, IOLAT_REGISTRY_MIN_SIZE,

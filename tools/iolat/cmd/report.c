@@ -99,6 +99,10 @@ static struct result *add_up(struct source *source)
     struct result *sum = merger_finish(report->merger, 0);
     struct sightings *seen = &report->inputs.seen;
     report->merger = NULL;
+    /* Rows have these columns, even where they are empty. */
+    static const char *const columns[] = {"backend_type", "object", "context"};
+    for (size_t i = 0; report->monitor.saver.output.rows && i < LENGTH(columns); i++)
+        labels_offer(&seen->own, columns[i], "");
     if (!status && !report->monitor.save_period_ns)
         status = check_selection(&report->selection, seen);
     else if (!status && !report->has_begun && seen->any_series)
