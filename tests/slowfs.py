@@ -77,6 +77,16 @@ class SlowDisk:
         self._command("asleep_after_us", after_ms * 1000)
         self._command("waking_us", waking_ms * 1000)
 
+    def limit(self, slots=0, bytes_per_s=0):
+        """Serves this many operations at once, and this many bytes a second. 0 is no limit."""
+        self._command("slots", slots)
+        self._command("bytes_per_s", bytes_per_s)
+
+    def burst(self, operations, then_ms):
+        """Lets this many operations pass, and then makes each take this long."""
+        self._command("credit", operations)
+        self._command("spent_delay_us", round(then_ms * 1000))
+
     def fail(self, op, error, after=0, every=1):
         """Lets `after` operations pass, then fails every Nth with this errno. 0 heals it."""
         self._set(op, error_after=after, error_every=every, error=error)

@@ -8,6 +8,7 @@
 #include <time.h>
 
 #define UNTIL_RELEASED (-1)
+#define MOST_SLOTS 64
 
 struct faults {
     long long count;       /* operations that have arrived */
@@ -32,6 +33,10 @@ static long long frozen;          /* while 1, every operation waits */
 static long long asleep_after_us; /* of doing nothing, if not 0... */
 static long long waking_us;       /* ...the next operation takes this much longer */
 static long long last_busy_us;
+static long long slots;          /* if not 0, how many operations are served at once */
+static long long bytes_per_s;    /* if not 0, the cap */
+static long long credit;         /* when this many more operations have passed... */
+static long long spent_delay_us; /* ...each takes this long, if it is not 0 */
 static long long refuse_direct;
 static long long free_bytes = 4LL << 30;
 
@@ -63,6 +68,28 @@ static long long take_stall_us(struct faults *op)
     return 0;
 }
 
+/* Queues are kept as the times at which they come free, so a late thread costs no capacity. */
+static long long queued_us(long long arrival_us, long long delay_us, size_t bytes)
+{
+    static long long slot_free_us[MOST_SLOTS];
+    static double cap_free_us;
+    long long start_us = arrival_us;
+
+    if (bytes_per_s) {
+        start_us = (long long)cap_free_us > start_us ? (long long)cap_free_us : start_us;
+        cap_free_us = (start_us == arrival_us ? (double)arrival_us : cap_free_us) +
+                      (double)bytes * 1e6 / (double)bytes_per_s;
+    }
+    if (slots) {
+        long long *soonest = slot_free_us;
+        for (long long i = 1; i < slots && i < MOST_SLOTS; i++)
+            soonest = slot_free_us[i] < *soonest ? &slot_free_us[i] : soonest;
+        start_us = *soonest > start_us ? *soonest : start_us;
+        *soonest = start_us + delay_us;
+    }
+    return start_us - arrival_us;
+}
+
 static void sleep_from(struct timespec start, long long delay_us)
 {
     long long ns = start.tv_nsec + delay_us * 1000;
@@ -79,7 +106,7 @@ static long long now_us(void)
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-struct outcome faults_apply(enum operation op)
+struct outcome faults_apply(enum operation op, size_t bytes)
 {
     struct faults *set = &faults[op];
     struct outcome outcome = {0};
@@ -96,6 +123,9 @@ struct outcome faults_apply(enum operation op)
         set->most_in_flight = set->in_flight;
     if (asleep_after_us && now_us() - last_busy_us > asleep_after_us)
         delay_us += waking_us;
+    if (spent_delay_us && counted_down(&credit))
+        delay_us = spent_delay_us;
+    delay_us += queued_us(start.tv_sec * 1000000 + start.tv_nsec / 1000, delay_us, bytes);
     delay_us += take_stall_us(set);
     while (frozen)
         pthread_cond_wait(&changed, &lock);
@@ -143,15 +173,27 @@ static const struct {
     const char *name;
     long long *value;
 } settings[] = {
-    PER_OPERATION(count),          PER_OPERATION(delay_us),
-    PER_OPERATION(slow_us),        PER_OPERATION(slow_every),
-    PER_OPERATION(stall_us),       PER_OPERATION(stall_after),
-    PER_OPERATION(error),          PER_OPERATION(error_after),
-    PER_OPERATION(error_every),    PER_OPERATION(short_every),
-    PER_OPERATION(most_in_flight), {"held", &held},
-    {"frozen", &frozen},           {"asleep_after_us", &asleep_after_us},
-    {"waking_us", &waking_us},     {"refuse_direct", &refuse_direct},
+    PER_OPERATION(count),
+    PER_OPERATION(delay_us),
+    PER_OPERATION(slow_us),
+    PER_OPERATION(slow_every),
+    PER_OPERATION(stall_us),
+    PER_OPERATION(stall_after),
+    PER_OPERATION(error),
+    PER_OPERATION(error_after),
+    PER_OPERATION(error_every),
+    PER_OPERATION(short_every),
+    PER_OPERATION(most_in_flight),
+    {"held", &held},
+    {"frozen", &frozen},
+    {"asleep_after_us", &asleep_after_us},
+    {"waking_us", &waking_us},
+    {"refuse_direct", &refuse_direct},
     {"free_bytes", &free_bytes},
+    {"slots", &slots},
+    {"bytes_per_s", &bytes_per_s},
+    {"credit", &credit},
+    {"spent_delay_us", &spent_delay_us},
 };
 
 static long long *find_setting(const char *name)

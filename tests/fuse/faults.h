@@ -18,7 +18,7 @@ struct outcome {
 };
 
 /* Blocks for as long as this operation is set to take, and says how it ends. */
-struct outcome faults_apply(enum operation op);
+struct outcome faults_apply(enum operation op, size_t bytes);
 
 bool faults_shorten_transfers(void);
 bool faults_refuse_direct(void);

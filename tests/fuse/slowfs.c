@@ -191,7 +191,7 @@ static void on_unlink(fuse_req_t request, fuse_ino_t parent, const char *name)
 static bool admit(fuse_req_t request, enum operation op, const struct fuse_file_info *info,
                   size_t *size)
 {
-    struct outcome outcome = faults_apply(op);
+    struct outcome outcome = faults_apply(op, *size);
 
     /* O_DIRECT set through fcntl is first seen here. */
     if (is_refused(info))
@@ -231,7 +231,7 @@ static void on_fsync(fuse_req_t request, fuse_ino_t inode, int data_only,
                      struct fuse_file_info *info)
 {
     (void)inode, (void)data_only, (void)info;
-    fuse_reply_err(request, faults_apply(OP_FSYNC).error);
+    fuse_reply_err(request, faults_apply(OP_FSYNC, 0).error);
 }
 
 static void on_fallocate(fuse_req_t request, fuse_ino_t inode, int mode, off_t offset, off_t length,

@@ -51,7 +51,8 @@ static bool is_durable(struct workload workload, int64_t writes, int64_t flushes
 {
     struct disk_counts counts = {0, 0, writes, writes * 4096, flushes};
     struct tally slow = {OPS, 0, 100 * US};
-    struct observations seen = {{{0}, slow, slow, slow}, {0, true, true, counts, counts}, OPS, 0};
+    struct observations seen = {
+        {{0}, slow, slow, slow}, {0, true, true, counts, counts}, .waits = OPS};
     char *cause = evidence_weigh(&ext4, &workload, &seen).not_durable;
     bool durable = !cause;
     free(cause);

@@ -15,7 +15,7 @@ static const struct {
 } commands[] = {
     {"read", cmd_read},     {"write", cmd_write},     {"mix", cmd_mix},       {"wal", cmd_wal},
     {"clock", cmd_clock},   {"bench", cmd_bench},     {"record", cmd_record}, {"top", cmd_top},
-    {"report", cmd_report}, {"compare", cmd_compare}, {"trace", cmd_trace},
+    {"report", cmd_report}, {"compare", cmd_compare}, {"trace", cmd_trace},   {"sweep", cmd_sweep},
 };
 
 /*

@@ -1,6 +1,7 @@
 #include "analyse/comparison.h"
 
 #include "analyse/blind_spots.h"
+#include "analyse/steps.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -101,6 +102,43 @@ static void add_blind_spots(struct pair *pair, const struct sample samples[2])
         add_judgement(pair, "failed", METRIC_FAILED, judge_errors(before, after));
 }
 
+/* A sweep over rate picks these by the capacity that it finds, so two need not have them all. */
+static bool is_offered_load(const struct result *sum, const struct series *series)
+{
+    return same_text(sum->sweep.over, "rate") && labels_get(series->labels, "rate");
+}
+
+/* Its latency follows from the depth that the sweep picked, and its rate is the disk's capacity. */
+static bool runs_flat_out(const struct result *sum, const struct series *series)
+{
+    return same_text(sum->sweep.over, "rate") && !labels_get(series->labels, "rate") &&
+           labels_get(series->labels, "part") && !is_neighbours(sum, series);
+}
+
+/* In a backlog, latency grows with the length of the step. */
+static bool is_overloaded(const struct result *sum, const struct series *series)
+{
+    if (!is_offered_load(sum, series))
+        return false;
+    double capacity_per_s = 0;
+    const char *phase = labels_get(series->labels, "phase");
+    EACH(other, sum->series)
+        if (runs_flat_out(sum, *other) && series_is(*other, "part", "capacity") &&
+            same_text(labels_get((*other)->labels, "phase"), phase) &&
+            !series_is(*other, "io_type", "fsync") && !is_part_of_commit(sum, *other))
+            capacity_per_s += rate_of(*other);
+    return capacity_per_s > 0 &&
+           strtod(labels_get(series->labels, "rate"), NULL) > 0.85 * capacity_per_s;
+}
+
+static enum outcome judge_capacity(const struct metric *rate)
+{
+    double fall = rate->value[0] / rate->value[1];
+    if (!(fall < CAPACITY_CHANGE))
+        return isnan(fall) ? OUTCOME_TOO_FEW : OUTCOME_REGRESSION;
+    return fall > 1.1 ? OUTCOME_NOISE : fall < 1 / CAPACITY_CHANGE ? OUTCOME_IMPROVED : OUTCOME_OK;
+}
+
 static void add_pair(struct comparison *comparison, const struct series *before,
                      const struct series *after, iolat_layout layout)
 {
@@ -113,19 +151,26 @@ static void add_pair(struct comparison *comparison, const struct series *before,
         result_warn(comparison->notes, "layouts-folded",
                     "A and B have different bucket layouts, and were folded to the coarser one.");
 
-    bool judged = !series_is(before, "measure", "rested") && !(is_empty(before) && is_empty(after));
-    add_metric(pair, "rate", METRIC_RATE, rate_of(before), rate_of(after));
+    const struct result *sum = sides[0]->sum;
+    bool by_rate = runs_flat_out(sum, before);
+    bool only_shown = by_rate || is_neighbours(sum, before) || is_overloaded(sum, before);
+    bool judged = !only_shown && !series_is(before, "measure", "rested") &&
+                  !(is_empty(before) && is_empty(after));
+    struct metric *rate = add_metric(pair, "rate", METRIC_RATE, rate_of(before), rate_of(after));
+    if (by_rate)
+        rate->outcome = judge_capacity(rate);
     for (size_t i = 0; i < sides[0]->gates->count; i++)
         add_percentile(pair, samples, i, judged);
     add_metric(pair, "max", METRIC_LATENCY, max_of(before->hist), max_of(after->hist));
-    add_blind_spots(pair, samples);
+    if (!only_shown)
+        add_blind_spots(pair, samples);
 
     iolat_hist_free(samples[0].hist);
     iolat_hist_free(samples[1].hist);
     EACH(metric, pair->metrics)
         if (metric->outcome > comparison->outcome)
             comparison->outcome = metric->outcome;
-    if (judged && samples[0].history->runs == sides[0]->runs &&
+    if (judged && !is_offered_load(sum, before) && samples[0].history->runs == sides[0]->runs &&
         samples[1].history->runs < sides[1]->runs)
         doubt(comparison, "A series that is in every run of A is missing or empty in a run of B.");
 }
@@ -134,7 +179,7 @@ static void add_pair(struct comparison *comparison, const struct series *before,
 static bool add_unmatched(struct comparison *comparison, size_t side, const struct series *series)
 {
     if (!series_is(series, "measure", "rested")) {
-        if (!is_empty(series))
+        if (!is_empty(series) && !is_offered_load(comparison->sides[side]->sum, series))
             doubt(comparison, "A series is on one side only. --filter can leave it out, and "
                               "--group-by can set aside labels that differ.");
         return true;
@@ -168,14 +213,20 @@ static void pair_up(struct comparison *comparison)
     const struct result *after = comparison->sides[1]->sum;
     size_t unmatched[2] = {0};
     bool *taken = must(calloc(after->series.count + 1, sizeof *taken));
+    size_t loads[2] = {0}; /* that A was offered, and that B was too */
     EACH(series, before->series) {
         size_t place = place_of_match(after, *series);
         bool found = place != NOWHERE && !taken[place];
         const struct series *match = found ? after->series.items[place] : *series;
         iolat_layout layout =
             iolat_layout_common(hist_layout((*series)->hist), hist_layout(match->hist));
+        bool is_load = is_offered_load(before, *series);
+        loads[0] += is_load;
         if (found && iolat_layout_valid(layout)) {
-            add_pair(comparison, *series, match, layout);
+            /* How much of a response is service depends on the depth that each sweep picked. */
+            if (!is_load || !series_is(*series, "measure", "service"))
+                add_pair(comparison, *series, match, layout);
+            loads[1] += is_load;
             taken[place] = true;
             comparison->matched++;
         } else {
@@ -190,6 +241,10 @@ static void pair_up(struct comparison *comparison)
                         "%zu of the %zu series of %s had no match in %s.", unmatched[side],
                         comparison->sides[side]->sum->series.count, side_letters[side],
                         side_letters[!side]);
+    if (loads[0] && !loads[1])
+        doubt(comparison,
+              "The two sweeps offered no load in common. Give B those of A, with --over "
+              "rate=V,V.");
     free(taken);
 }
 

@@ -8,6 +8,8 @@ static const struct {
     const char *failed;
     const char *doubted;
 } kinds[] = {
+    [METRIC_RATE] = {"carried at least a fifth less than in A.",
+                     "carried less than in A, but not surely. Run both again."},
     [METRIC_LATENCY] = {"rose past the threshold, by more than the noise.",
                         "may have risen past the threshold, but within the noise. More runs a "
                         "side would tell."},

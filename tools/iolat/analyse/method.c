@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 /* The most telling come first. */
-static const char *const names[] = {"preset", "engine",       "block_size", "rate", "depth",
-                                    "jobs",   "cache",        "pattern",    "sync", "latency",
-                                    "size",   "read_percent", "writes"};
+static const char *const names[] = {"preset", "engine",       "block_size", "rate",       "depth",
+                                    "jobs",   "cache",        "pattern",    "sync",       "latency",
+                                    "size",   "read_percent", "writes",     "sync_every", "beside"};
 
 settings setting_named(const char *name)
 {
@@ -35,7 +35,7 @@ void method_add(struct labels *labels, const struct result *result, struct label
     if (same_text(result->target.kind, "directory") && !workload->size_asked.known)
         ignored |= setting_named("size");
     add_settings(labels, workload, ignored);
-    if (workload != &result->workload)
+    if (workload->name)
         add_settings(labels, &result->workload, ignored);
 }
 

@@ -44,6 +44,11 @@ bool selection_filter(struct selection *selection, const char *condition)
         free(value);
         labels_add(values, name, value = format("%.0Lf", bytes));
     }
+    long double rate = 0;
+    if (strcmp(name, "rate") == 0 && !parse_quantity(value, QUANTITY_NUMBER, &rate)) {
+        free(value);
+        labels_add(values, name, value = format("%.15Lg", rate));
+    }
     free(value);
     free(name);
     return true;
@@ -144,6 +149,12 @@ int64_t *oldest_in_flight(const struct result *result)
     return ages_ns;
 }
 
+/* A neighbour's operations are other work, and those beside it are not those alone. */
+static bool is_of_neighbour_run(const struct result *result, const char *name)
+{
+    return result->workload.beside && (strcmp(name, "phase") == 0 || strcmp(name, "stream") == 0);
+}
+
 struct labels selection_group(const struct selection *selection, const struct result *result,
                               struct labels labels)
 {
@@ -155,7 +166,8 @@ struct labels selection_group(const struct selection *selection, const struct re
     EACH_LABEL(label, labels)
         if ((of_device && strcmp(label.name, "device") == 0) ||
             strcmp(label.name, "io_type") == 0 || strcmp(label.name, "measure") == 0 ||
-            strcmp(label.name, "layer") == 0 || texts_hold(selection->group_by, label.name))
+            strcmp(label.name, "layer") == 0 || is_of_neighbour_run(result, label.name) ||
+            texts_hold(selection->group_by, label.name))
             labels_add(&group, label.name, label.value);
     EACH(name, selection->group_by) {
         char *fact = labels_get(group, *name) ? NULL : result_fact(result, labels, *name);

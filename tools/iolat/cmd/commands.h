@@ -8,6 +8,7 @@ int cmd_read(int argc, char **argv);
 int cmd_write(int argc, char **argv);
 int cmd_mix(int argc, char **argv);
 int cmd_wal(int argc, char **argv);
+int cmd_sweep(int argc, char **argv);
 int cmd_clock(int argc, char **argv);
 int cmd_bench(int argc, char **argv);
 int cmd_record(int argc, char **argv);

@@ -31,13 +31,9 @@ static const struct command_help help = {
 /* "p99=50%", where the p and the % may be left out. */
 static bool parse_gate(const char *text, struct gate *gate)
 {
-    char *end;
     long double threshold = NAN;
-    text += strspn(text, " \tpP");
-    gate->percent = strtod(text, &end);
-    end += strspn(end, " \t");
-    if (end == text || !(gate->percent > 0 && gate->percent < 100) ||
-        (*end != '=' && *end != ':') || parse_quantity(end + 1, QUANTITY_NUMBER, &threshold))
+    const char *rise = parse_percentile(text, &gate->percent);
+    if (!rise || parse_quantity(rise, QUANTITY_NUMBER, &threshold))
         return false;
     gate->threshold_percent = (double)threshold;
     return threshold >= 0 && threshold <= 1e6;

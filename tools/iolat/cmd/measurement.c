@@ -1,6 +1,6 @@
 #include "cmd/measurement.h"
 
-#include "cmd/workload_options.h"
+#include "analyse/steps.h"
 #include "util/interrupt.h"
 #include "util/terminal.h"
 
@@ -16,7 +16,7 @@ void add_measurement_options(struct option_table *table, struct measurement *mea
 {
     struct monitor *monitor = &measurement->monitor;
     *monitor = monitor_new(&measurement->session.source);
-    add_workload_options(table, workload, &measurement->engine, names);
+    add_workload_options(table, workload, &measurement->choices, names);
     add_monitor_options(
         table, monitor,
         "print a line this often (1 s when the rate is 10 or less, or the run has no end)");
@@ -46,27 +46,30 @@ static void set_up_monitor(struct measurement *measurement, const char *path,
     monitor->alerts.stall_ns = 0;
 }
 
+int fail_by_refusal(struct refusal refusal)
+{
+    fail(refusal.status, "%s", refusal.cause);
+    if (refusal.way_out)
+        hint("%s", refusal.way_out);
+    free(refusal.cause);
+    return refusal.status;
+}
+
 int measurement_open(struct measurement *measurement, const char *command, const char *path,
                      struct workload *workload, int64_t default_duration_ns)
 {
     struct monitor *monitor = &measurement->monitor;
-    workload->engine = engines[measurement->engine];
     workload->stall_ns = monitor->alerts.stall_ns;
     if (measurement->wants_top && monitor->saver.output.json)
         return fail(EXIT_REFUSED, "--top conflicts with --json: save the result with --output");
-    int status = workload_settle(workload, default_duration_ns);
+    int status = workload_settle(workload, &measurement->choices, default_duration_ns);
     status = status ? status : output_check(&monitor->saver.output, path);
     if (status)
         return status;
     struct refusal refusal =
         session_open(&measurement->session, command, path, workload, &monitor->observer);
-    if (refusal.status) {
-        fail(refusal.status, "%s", refusal.cause);
-        if (refusal.way_out)
-            hint("%s", refusal.way_out);
-        free(refusal.cause);
-        return refusal.status;
-    }
+    if (refusal.status)
+        return fail_by_refusal(refusal);
     set_up_monitor(measurement, path, workload);
     interrupt_catch();
     return EXIT_DONE;
@@ -81,7 +84,7 @@ int measurement_close(struct measurement *measurement, int verdict)
      * the result goes first, because closing the file can block on a frozen file system.
      */
     if (result->status == RESULT_FAILED && !session->dog.abandoned)
-        target_close(&session->target);
+        session_close_files(session);
     int status = saver_deliver(&measurement->monitor.saver, result, verdict);
     /* The process then lingers until the kernel lets its stuck threads go. */
     if (session->dog.abandoned) {
@@ -97,8 +100,9 @@ int measure_one(int argc, char **argv, const struct command_help *help, struct w
 {
     struct measurement measurement = {0};
     struct option_table options = {0};
-    char *names = format("engine depth jobs block-size size pattern cache sync overwrite %s",
-                         workload.reads && workload.writes ? "read-percent" : "");
+    char *names = format(
+        "engine depth jobs block-size size pattern cache sync sync-every overwrite beside %s",
+        workload.reads && workload.writes ? "read-percent" : "");
     add_measurement_options(&options, &measurement, &workload, names);
     free(names);
     const char *path = parse_options(argc, argv, help, &options).items[0];
@@ -106,6 +110,10 @@ int measure_one(int argc, char **argv, const struct command_help *help, struct w
     int status = measurement_open(&measurement, argv[0], path, &workload, 3 * SECOND);
     if (status)
         return status;
-    session_run(&measurement.session, &workload);
+    if (session_run(&measurement.session, &workload) && workload.beside) {
+        workload = workload_accompanied(workload);
+        if (session_run(&measurement.session, &workload))
+            findings_add_neighbour(measurement.session.result);
+    }
     return measurement_close(&measurement, EXIT_DONE);
 }

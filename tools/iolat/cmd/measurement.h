@@ -3,6 +3,7 @@
 #define CMD_MEASUREMENT_H
 
 #include "cmd/monitor.h"
+#include "cmd/workload_options.h"
 #include "source/workload/session.h"
 
 /* Start with all zeros. */
@@ -11,7 +12,7 @@ struct measurement {
     struct monitor monitor;
     struct top top;
     bool wants_top;
-    int engine;
+    struct workload_choices choices;
 };
 
 /* Adds the options of every measurement, and the workload's options in names. */
@@ -22,6 +23,9 @@ void add_measurement_options(struct option_table *table, struct measurement *mea
  */
 int measurement_open(struct measurement *measurement, const char *command, const char *path,
                      struct workload *workload, int64_t default_duration_ns);
+
+/* Says why, and returns the exit status. It frees the cause. */
+int fail_by_refusal(struct refusal refusal);
 
 /* Delivers the result, and returns the exit status, which is verdict if all went well. */
 int measurement_close(struct measurement *measurement, int verdict);

@@ -87,7 +87,7 @@ static int store_number(const struct cli_option *option, const char *text)
     return EXIT_DONE;
 }
 
-static int store(const struct cli_option *option, const char *text)
+int option_store(const struct cli_option *option, const char *text)
 {
     struct text_list *list = option->value;
     if (option->given)
@@ -110,6 +110,18 @@ static int store(const struct cli_option *option, const char *text)
     default:
         return store_number(option, text);
     }
+}
+
+const char *parse_percentile(const char *text, double *percent)
+{
+    char *end;
+    text += strspn(text, " \tpP");
+    *percent = strtod(text, &end);
+    bool is_percent = end != text && *percent > 0 && *percent < 100;
+    end += strspn(end, " \t");
+    size_t signs = strspn(end, "=:<");
+    return is_percent && (signs == 1 || strncmp(end, "<=", signs + !signs) == 0) ? end + signs
+                                                                                 : NULL;
 }
 
 static void print_help(const struct command_help *help, const struct option_table *table)
@@ -159,10 +171,10 @@ static int take(int code, const char *argument, const struct option_table *table
 {
     bool complaint = code == '?' || code == ':';
     if (code == '?' && optopt == '?')
-        return store(find_option(table, 'h'), NULL);
+        return option_store(find_option(table, 'h'), NULL);
     const struct cli_option *option = find_option(table, complaint ? optopt : code);
     if (option && !complaint)
-        return store(option, optarg);
+        return option_store(option, optarg);
     if (option)
         return fail(EXIT_REFUSED, "--%s %s value", option->name,
                     code == ':' ? "needs a" : "takes no");

@@ -41,6 +41,13 @@ struct option_table {
 
 void option_add(struct option_table *table, struct cli_option option);
 
+/* Stores one value, as if it had been given to the option. Returns an exit status. */
+int option_store(const struct cli_option *option, const char *text);
+
+/* Splits "p99=REST", where the p may be left out. Returns the rest, or NULL if it is no such text.
+ */
+const char *parse_percentile(const char *text, double *percent);
+
 struct command_help {
     const char *name;     /* "iolat read" */
     const char *operands; /* "TARGET" */

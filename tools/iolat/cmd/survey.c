@@ -17,6 +17,7 @@ static const struct command_help help = {
              "Commands, each with its own --help:\n"
              "  read, write, mix TARGET   one workload\n"
              "  wal DIR                   is this disk fit for a database's log?\n"
+             "  sweep TARGET              how much can it carry before its tail breaks?\n"
              "  clock                     is this machine's clock cheap and trustworthy?\n"
              "  bench buckets|overhead    what a histogram costs a hot path\n"
              "  record -- COMMAND...      histograms of an unmodified program\n"

@@ -1,27 +1,11 @@
 #include "cmd/commands.h"
 
+#include "analyse/steps.h"
 #include "cmd/measurement.h"
 #include "source/workload/ruling.h"
 #include "util/terminal.h"
 
 #include <stdlib.h>
-
-#define PRESET_NAMES "postgres|etcd"
-
-/*
- * PostgreSQL writes 8 kB pages over a 16 MB segment that it has filled before. etcd appends to a
- * segment of 64,000,000 bytes that it has only fallocated, so each sync also records newly written
- * extents. Both write through the page cache and call fdatasync.
- */
-static const struct {
-    const char *name;
-    int64_t block_size;
-    int64_t segment_bytes;
-    bool appends;
-} presets[] = {
-    {"postgres", 8 * KIB, 16 * MIB, false},
-    {"etcd", 2300, 64000000, true},
-};
 
 static const char *const method_names[] = {
     [SYNC_FSYNC] = "fsync",
@@ -39,6 +23,7 @@ static const struct command_help help = {
              "few commits after a rest. Status 0 is a pass, 1 a fail, and 4 neither.\n",
     .examples = "  iolat wal /var/lib/postgresql\n"
                 "  iolat wal /var/lib/etcd --preset etcd --duration 1m\n"
+                "  iolat wal /var/lib/postgresql --beside checkpoint --jobs 4\n"
                 "  iolat wal . --compare --threshold 2ms\n",
     .min_operands = 1,
     .max_operands = 1,
@@ -72,16 +57,40 @@ static void run_other_methods(struct session *session, struct workload judged, b
     }
 }
 
+/* Only the run that is judged goes on for want of evidence. */
+static bool run_alone_and_beside(struct session *session, const struct workload *workload,
+                                 struct ruling *ruling)
+{
+    struct workload alone = *workload;
+    struct workload beside = workload_accompanied(*workload);
+    alone.goes_on = false;
+    if (!session_run(session, &alone))
+        return false;
+    struct trial first = session->trial;
+    session->trial.not_durable = NULL;
+    ruling->alone = first.verdict;
+    ruling->neighbour = session->neighbour.workload.stream;
+    bool going = session_run(session, &beside);
+    if (going)
+        findings_add_neighbour(session->result);
+    /* The neighbour's own writes and flushes can hide that the commits made none. */
+    if (first.not_durable) {
+        free(session->trial.not_durable);
+        session->trial.not_durable = first.not_durable;
+    }
+    return going;
+}
+
 static int run_trial(struct session *session, struct workload workload, bool compare)
 {
     bool may_be_direct = compare && target_has_direct(&session->target, workload.block_size);
     if (compare)
         workload = with_method(workload, workload.sync, may_be_direct);
-    bool going = workload.cache == CACHE_DIRECT ? run_method(session, &workload)
-                                                : session_run(session, &workload);
-    struct ruling ruling = {.threshold_ns = workload.threshold_ns,
-                            .busy = session->trial,
-                            .rested.decision = DECISION_UNDECIDED};
+    struct ruling ruling = {workload.threshold_ns, .rested.decision = DECISION_UNDECIDED};
+    bool going = workload.beside ? run_alone_and_beside(session, &workload, &ruling)
+                 : workload.cache == CACHE_DIRECT ? run_method(session, &workload)
+                                                  : session_run(session, &workload);
+    ruling.busy = session->trial;
     session->trial.not_durable = NULL;
     if (going && ruling.busy.verdict.decision == DECISION_PASS && !ruling.busy.not_durable) {
         struct workload rested = workload_rested(workload, MOST_RESTED_COMMITS);
@@ -99,14 +108,13 @@ static int run_trial(struct session *session, struct workload workload, bool com
     return status;
 }
 
-static int check_usage(const char *path, const struct workload *workload)
+static int check_usage(const char *path, const struct workload *workload, bool compare)
 {
-    struct stat info;
-    if (workload->sync == SYNC_NONE)
-        return fail(EXIT_REFUSED, "--sync none conflicts with wal: a commit needs a sync");
-    if (stat(path, &info) == 0 && !S_ISDIR(info.st_mode))
-        return fail(EXIT_REFUSED, "cannot use %s: it is not a directory", path);
-    return EXIT_DONE;
+    if (workload->beside && compare)
+        return fail(EXIT_REFUSED, "--beside conflicts with --compare: choose a method with --sync");
+    if (workload->appends && workload->jobs > 1)
+        return fail(EXIT_REFUSED, "--jobs conflicts with --preset etcd, whose log has one writer");
+    return check_log_directory(path);
 }
 
 int cmd_wal(int argc, char **argv)
@@ -117,10 +125,6 @@ int cmd_wal(int argc, char **argv)
     int preset = 0;
     bool compare = false;
     workload.threshold_ns = 10 * MS;
-    workload.writes = true;
-    workload.pattern = PATTERN_SEQUENTIAL;
-    workload.cache = CACHE_WARM;
-    workload.sync = SYNC_FDATASYNC;
     option_add(&options, (struct cli_option){"preset", PRESET_NAMES,
                                              "8 kB pages over a written segment, or 2,300-byte "
                                              "appends (postgres)",
@@ -130,16 +134,15 @@ int cmd_wal(int argc, char **argv)
                                    &workload.threshold_ns, .min = 1, .max = 3600 * SECOND});
     option_add(&options, (struct cli_option){"compare", NULL, "run every sync method, side by side",
                                              OPTION_FLAG, .value = &compare});
-    add_measurement_options(&options, &measurement, &workload, "engine sync size");
+    add_measurement_options(&options, &measurement, &workload,
+                            "engine jobs block-size sync size beside");
     const char *path = parse_options(argc, argv, &help, &options).items[0];
 
-    workload.preset = presets[preset].name;
-    workload.block_size = presets[preset].block_size;
-    workload.appends = presets[preset].appends;
-    workload.ideal_size = presets[preset].segment_bytes;
+    if (settle_log(&workload, &measurement.choices, preset))
+        return EXIT_REFUSED;
     workload.stops_early = !compare && !workload.count && workload.duration_ns != FOREVER;
     workload.goes_on = !workload.count && !workload.duration_ns;
-    int status = check_usage(path, &workload);
+    int status = check_usage(path, &workload, compare);
     status = status ? status : measurement_open(&measurement, "wal", path, &workload, 5 * SECOND);
     return status ? status
                   : measurement_close(&measurement,

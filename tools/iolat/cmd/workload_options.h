@@ -5,11 +5,25 @@
 #include "cmd/options.h"
 #include "source/workload/workload.h"
 
-/* Adds the options of every run, and those in names. engine receives a place in engines. */
-void add_workload_options(struct option_table *table, struct workload *w, int *engine,
-                          const char *names);
+/* What the workload itself has no place for. */
+struct workload_choices {
+    int engine; /* a place in engines */
+    bool engine_given, sync_given, pattern_given, cache_given, read_percent_given;
+    bool given[AXES];
+};
+
+/* Adds the options of every run, and those in names, which has spaces between them. */
+void add_workload_options(struct option_table *table, struct workload *w,
+                          struct workload_choices *choices, const char *names);
+
+/* Makes it a database's commits, but for what was given. Returns an exit status. */
+int settle_log(struct workload *w, const struct workload_choices *choices, int preset);
+
+/* Commits are made only to a temporary file. Returns an exit status. */
+int check_log_directory(const char *path);
 
 /* Fills in what was not given, and refuses what conflicts. Returns an exit status. */
-int workload_settle(struct workload *w, int64_t default_duration_ns);
+int workload_settle(struct workload *w, const struct workload_choices *choices,
+                    int64_t default_duration_ns);
 
 #endif

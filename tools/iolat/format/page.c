@@ -1,4 +1,5 @@
 /* What the HTML page draws. Everything that rests on the bucket layout is worked out here. */
+#include "analyse/steps.h"
 #include "format/json.h"
 #include "format/write.h"
 #include "util/units.h"
@@ -105,8 +106,28 @@ static json_t *series_json(const struct series *series, iolat_ranges ranges, siz
         (json_int_t)summary.max_ns, "bounds", summary.extremes_are_bounds, "percentiles",
         percentiles_json(hist), "rows", rows_json(hist, ranges), "curve", curve_json(hist), "heat",
         heat_json(series, most_columns));
+    json_object_set_new(json, "sum", json_integer(summary.sum_ns));
+    json_object_set_new(json, "bytesPerSecond", json_real(series_bytes_per_s(series)));
     iolat_hist_free(hist);
     return json;
+}
+
+static json_t *steps_json(const struct result *result)
+{
+    struct steps steps = result->sweep.over ? steps_of(result) : (struct steps){0};
+    json_t *list = must(json_array());
+    EACH(step, steps) {
+        iolat_hist *hist = hist_unpack(step->hist);
+        json_array_append_new(
+            list, json_pack("{ss ss sf sf sf sf sb so}", "curve", or_empty(step->curve), "part",
+                            or_empty(labels_get(step->labels, "part")), "value", step->value,
+                            "rate", step->per_s, "bytes", step->bytes_per_s, "neighbour",
+                            step->neighbour_bytes_per_s, "behind", step->fell_behind, "percentiles",
+                            percentiles_json(hist)));
+        iolat_hist_free(hist);
+    }
+    steps_clear(&steps);
+    return list;
 }
 
 /* Many series share the budget by having fewer, longer intervals. */
@@ -135,11 +156,11 @@ static json_t *page_json(const struct result *result, iolat_ranges ranges)
     json_t *sections = shape_json(&sections_shape, result);
     json_object_del(sections, "warnings");
     json_object_del(sections, "origins");
-    return must(json_pack("{ss ss so so so so}", "status", result_status_names[result->status],
-                          "started",
-                          result->started_unix_ns ? date_words(result->started_unix_ns).text : "",
-                          "warnings", shape_json(&warnings_shape, &result->warnings), "sections",
-                          sections, "heatEdges", edges, "series", series));
+    return must(json_pack(
+        "{ss ss so so so so so}", "status", result_status_names[result->status], "started",
+        result->started_unix_ns ? date_words(result->started_unix_ns).text : "", "warnings",
+        shape_json(&warnings_shape, &result->warnings), "sections", sections, "heatEdges", edges,
+        "steps", steps_json(result), "series", series));
 }
 
 /* With no "<" in it, nothing in the block can end it or open a comment. */

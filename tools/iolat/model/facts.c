@@ -10,11 +10,12 @@ static const struct shape parts_shape = {SHAPE_NAMED, sizeof(struct workloads), 
                                          NULL};
 
 #define RECORD struct workload_facts
-const struct shape workload_shape = SHAPE(
-    SHAPE_SHEET, FIELD(name), FIELD(preset), FIELD(depth), FIELD(jobs), FIELD(block_size),
-    FIELD(size), FIELD(size_asked), FIELD(read_percent), FIELD(seed), FIELD(warmup_ns),
-    FIELD(engine), FIELD(pattern), FIELD(cache), FIELD(sync), FIELD(writes), FIELD(duration_ns),
-    FIELD(count), FIELD(rate), FIELD(latency), NESTED(parts, &parts_shape));
+const struct shape workload_shape =
+    SHAPE(SHAPE_SHEET, FIELD(name), FIELD(preset), FIELD(depth), FIELD(jobs), FIELD(block_size),
+          FIELD(size), FIELD(size_asked), FIELD(read_percent), FIELD(seed), FIELD(warmup_ns),
+          FIELD(engine), FIELD(pattern), FIELD(cache), FIELD(sync), FIELD(writes),
+          FIELD(duration_ns), FIELD(count), FIELD(rate), FIELD(latency), FIELD(sync_every),
+          FIELD(beside), NESTED(parts, &parts_shape));
 #undef RECORD
 
 #define RECORD struct target_facts
@@ -58,6 +59,11 @@ static const struct shape lateness_shape =
 const struct shape pacing_shape =
     SHAPE(SHAPE_RECORD, FIELD(part), FIELD(asked_per_s), FIELD(achieved_per_s), FIELD(not_started),
           NESTED(lateness_ns, &lateness_shape));
+#undef RECORD
+
+#define RECORD struct sweep_facts
+const struct shape sweep_shape = SHAPE(SHAPE_SHEET, FIELD(over), FIELD(capacity_per_s), FIELD(cap),
+                                       FIELD(knee_per_s), FIELD(within_slo_per_s));
 #undef RECORD
 
 #define RECORD struct pause_facts

@@ -17,6 +17,8 @@ struct workload_facts {
     char *preset, *engine, *pattern, *cache, *sync, *writes, *latency;
     struct whole depth, jobs, block_size, size, seed, warmup_ns, duration_ns, count;
     struct real read_percent, rate;
+    struct whole sync_every;
+    char *beside;
     struct flag size_asked;
     struct workloads LIST(struct workload_facts) parts;
 };
@@ -74,6 +76,14 @@ struct pacing {
         struct whole median, p99, max;
     } lateness_ns;
 };
+
+struct sweep_facts {
+    struct labels unknown;
+    char *over, *cap;
+    struct real capacity_per_s, knee_per_s, within_slo_per_s;
+};
+
+extern const struct shape sweep_shape;
 
 struct pause_facts {
     struct labels unknown;

@@ -6,15 +6,16 @@ const char *const result_status_names[RESULT_STATUSES] = {"complete", "running",
                                                           "failed"};
 
 #define RECORD struct result
-const struct shape sections_shape = SHAPE(
-    SHAPE_SHEET, FIELD(command), NESTED(environment, &environment_shape),
-    NESTED(workload, &workload_shape), NESTED(target, &target_shape),
-    NESTED(slowest, &operations_shape), NESTED(unfinished, &operations_shape),
-    NESTED(pacing, &pacing_shape), NESTED(pauses, LIST_OF(&pause_shape)),
-    NESTED(verdict, &verdict_shape), NESTED(verdicts, LIST_OF(&verdict_shape)),
-    NESTED(registry, &registry_shape), NESTED(trace, &trace_shape), NESTED(program, &program_shape),
-    NESTED(clock, &clock_shape), NESTED(bench, &bench_shape), NESTED(merged, &merged_shape),
-    FIELD(origins), NESTED(findings, &warnings_shape), NESTED(warnings, &warnings_shape));
+const struct shape sections_shape =
+    SHAPE(SHAPE_SHEET, FIELD(command), NESTED(environment, &environment_shape),
+          NESTED(workload, &workload_shape), NESTED(target, &target_shape),
+          NESTED(slowest, &operations_shape), NESTED(unfinished, &operations_shape),
+          NESTED(pacing, &pacing_shape), NESTED(sweep, &sweep_shape),
+          NESTED(pauses, LIST_OF(&pause_shape)), NESTED(verdict, &verdict_shape),
+          NESTED(verdicts, LIST_OF(&verdict_shape)), NESTED(registry, &registry_shape),
+          NESTED(trace, &trace_shape), NESTED(program, &program_shape), NESTED(clock, &clock_shape),
+          NESTED(bench, &bench_shape), NESTED(merged, &merged_shape), FIELD(origins),
+          NESTED(findings, &warnings_shape), NESTED(warnings, &warnings_shape));
 #undef RECORD
 
 struct result *result_new(void)
@@ -117,6 +118,9 @@ struct whole result_lost(const struct result *result)
 
 const struct workload_facts *result_workload(const struct result *result, struct labels labels)
 {
+    static const struct workload_facts unknown;
+    if (result->workload.beside && labels_hold(labels, "stream", result->workload.beside))
+        return &unknown;
     EACH(part, result->workload.parts)
         if (labels_hold(labels, "part", part->name) || labels_hold(labels, "job", part->name))
             return part;
@@ -127,7 +131,7 @@ char *result_fact(const struct result *result, struct labels labels, const char 
 {
     const struct workload_facts *workload = result_workload(result, labels);
     char *fact = shape_fact(&workload_shape, workload, name);
-    if (!fact && workload != &result->workload)
+    if (!fact && workload->name)
         fact = shape_fact(&workload_shape, &result->workload, name);
     fact = fact ? fact : shape_fact(&target_shape, &result->target, name);
     return fact ? fact : shape_fact(&environment_shape, &result->environment, name);

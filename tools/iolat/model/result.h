@@ -28,6 +28,7 @@ struct result {
     struct operations slowest;
     struct operations unfinished;
     struct pacing pacing;
+    struct sweep_facts sweep;
     struct pause_list LIST(struct pause_facts) pauses;
     struct verdict verdict;
     struct verdicts LIST(struct verdict) verdicts; /* of a sum: one for each host */
@@ -73,7 +74,10 @@ bool result_has_warning(const struct result *result, const char *code);
 /* The operations that a registry or a trace has in no series. */
 struct whole result_lost(const struct result *result);
 
-/* The workload of a series with these labels: that of its part or fio job, or else the result's. */
+/*
+ * The workload of a series with these labels: that of its part or fio job, or else the result's.
+ * Only a part has a name. Of a neighbour, nothing is known.
+ */
 const struct workload_facts *result_workload(const struct result *result, struct labels labels);
 
 /* A fact of that workload, the target or the environment, to free. NULL if it is not known. */

@@ -49,6 +49,12 @@ static inline bool series_is(const struct series *series, const char *name, cons
     return labels_hold(series->labels, name, value);
 }
 
+/* 0 if it is not known. */
+static inline double series_bytes_per_s(const struct series *series)
+{
+    return series->elapsed_ns > 0 ? (double)series->bytes * 1e9 / (double)series->elapsed_ns : 0;
+}
+
 /* Adds to errors, and to the count of one errno name. */
 void series_add_errors(struct series *series, const char *errno_name, uint64_t count);
 

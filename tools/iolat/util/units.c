@@ -95,6 +95,20 @@ struct words number_words(double number)
     return words;
 }
 
+struct words megabyte_words(double bytes)
+{
+    struct words words;
+    double millions = bytes / 1e6;
+    if (millions > 0 && millions < 0.001)
+        return (struct words){"<0.001"};
+    snprintf(words.text, sizeof words.text,
+             millions < 0.1   ? "%.3f"
+             : millions < 100 ? "%.3g"
+                              : "%.0f",
+             millions);
+    return words;
+}
+
 struct words time_words(int64_t ns)
 {
     struct words words;

@@ -22,6 +22,7 @@ struct words {
 
 struct words size_words(int64_t bytes);             /* "4 KiB", "2300 B", "1.5 GiB" */
 struct words number_words(double number);           /* "469", "12.3k", "1.02M" */
+struct words megabyte_words(double bytes);          /* "0.41", "125": millions, with no unit */
 struct words time_words(int64_t ns);                /* "370 ns", "24.1 us": ASCII, for results */
 struct words time_words_for(FILE *out, int64_t ns); /* with µ where the locale has it */
 struct words errno_words(int error);                /* "EIO" */

@@ -1,6 +1,7 @@
 #include "view/live.h"
 
 #include "analyse/findings.h"
+#include "analyse/steps.h"
 #include "util/terminal.h"
 #include "util/units.h"
 
@@ -40,19 +41,6 @@ static void print_interval(FILE *out, const struct series *series, const struct 
     line_end(&line);
     fflush(out);
     free(name);
-}
-
-/* A write or a sync is only a part of the commit that has its other labels. */
-static bool is_part_of_commit(const struct result *result, const struct series *series)
-{
-    if (!series_is(series, "io_type", "write") && !series_is(series, "io_type", "fsync"))
-        return false;
-    struct labels labels = labels_copy(series->labels);
-    labels_remove(&labels, "io_type");
-    labels_add(&labels, "io_type", "commit");
-    bool found = result_find(result, labels);
-    labels_clear(&labels);
-    return found;
 }
 
 void print_intervals(FILE *out, const struct result *now, const struct result *change,

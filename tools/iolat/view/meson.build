@@ -2,7 +2,7 @@
 page = 'page'
 foreach output, inputs : {
   'page.css.inc': [page / 'page.css'],
-  'page.js.inc': [page / 'words.js', page / 'plot.js', page / 'charts.js', page / 'page.js'],
+  'page.js.inc': [page / 'words.js', page / 'plot.js', page / 'charts.js', page / 'sweep.js', page / 'page.js'],
 }
   command_sources += custom_target(
     input: inputs,

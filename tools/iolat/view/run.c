@@ -1,4 +1,5 @@
 /* The sections of a workload's result: its pacing, its slowest operations and its parts. */
+#include "analyse/steps.h"
 #include "util/units.h"
 #include "view/text.h"
 
@@ -73,6 +74,18 @@ static bool is_rested(const struct series *series)
     return series_is(series, "measure", "rested");
 }
 
+static char *part_name(const struct series *series)
+{
+    const char *type = or_empty(labels_get(series->labels, "io_type"));
+    const char *stream = labels_get(series->labels, "stream");
+    if (is_rested(series))
+        return format("%s after a rest", type);
+    if (labels_get(series->labels, "part"))
+        return copy_text(labels_get(series->labels, "part"));
+    return format("%s %s", stream ? stream : type,
+                  stream ? type : labels_get(series->labels, "phase"));
+}
+
 static void print_part(FILE *out, const struct series *series)
 {
     static const double percents[] = {50, 99, 99.9};
@@ -80,28 +93,33 @@ static void print_part(FILE *out, const struct series *series)
     double rate = (double)summary.count * 1e9 / (double)max64(series->elapsed_ns, 1);
     const char *host = or_empty(labels_get(series->labels, "host"));
     bool rested = is_rested(series);
-    char *name = format("%s%s%s%s", labels_get(series->labels, rested ? "io_type" : "part"),
-                        rested ? " after a rest" : "", host[0] ? " on " : "", host);
+    char *name = part_name(series);
+    append_text(&name, "%s%s", host[0] ? " on " : "", host);
     fputs("  ", out);
     print_cell(out, -19, name);
     free(name);
-    print_cell(out, 9, rested ? "-" : number_words(rate).text);
-    print_cell(out, 10, time_words_for(out, summary.sum_ns / (int64_t)summary.count).text);
+    print_cell(out, 7, rested ? "-" : number_words(rate).text);
+    print_cell(out, 7,
+               rested || !series->bytes ? "-" : megabyte_words(series_bytes_per_s(series)).text);
+    print_cell(out, 9, time_words_for(out, summary.sum_ns / (int64_t)summary.count).text);
     for (size_t i = 0; i < LENGTH(percents); i++) {
         struct words value = time_words_for(out, hist_percentile(series->hist, percents[i]));
-        print_cell(out, 10,
+        print_cell(out, 9,
                    iolat_percentile_supported(summary.count, percents[i]) ? value.text : "-");
     }
-    print_cell(out, 10, time_words_for(out, summary.max_ns).text);
+    print_cell(out, 9, time_words_for(out, summary.max_ns).text);
     fputc('\n', out);
 }
 
-/* A part's reads or its commits, and their response time where it was paced. */
-static bool stands_for_part(const struct series *series)
+/* A part's reads or its commits, or a phase's operations; by response time where it was paced. */
+static bool stands_for_part(const struct result *result, const struct series *series)
 {
-    return labels_get(series->labels, "part") && series->hist->summary.count &&
-           (series_is(series, "io_type", "read") || series_is(series, "io_type", "commit")) &&
-           !series_is(series, "measure", "service");
+    if (!series->hist->summary.count || series_is(series, "measure", "service"))
+        return false;
+    if (result->workload.beside && labels_get(series->labels, "phase"))
+        return !is_part_of_commit(result, series);
+    return labels_get(series->labels, "part") &&
+           (series_is(series, "io_type", "read") || series_is(series, "io_type", "commit"));
 }
 
 static void print_parts(FILE *out, const struct result *result)
@@ -109,23 +127,29 @@ static void print_parts(FILE *out, const struct result *result)
     bool first = true;
     for (int rested = 0; rested < 2; rested++) {
         for (size_t i = 0; i < result->series.count; i++) {
-            if (!stands_for_part(result->series.items[i]) ||
+            if (!stands_for_part(result, result->series.items[i]) ||
                 is_rested(result->series.items[i]) != rested)
                 continue;
             if (first)
-                fprintf(out, "\n%-21s %8s %9s %9s %9s %9s %9s\n", "comparison", "ops/s", "mean",
-                        "p50", "p99", "p99.9", "max");
+                fprintf(out, "\n%-21s%7s%7s%9s%9s%9s%9s%9s\n", "comparison", "ops/s", "MB/s",
+                        "mean", "p50", "p99", "p99.9", "max");
             first = false;
             print_part(out, result->series.items[i]);
         }
     }
 }
 
-void print_run_sections(FILE *out, const struct result *result)
+void print_run_sections(FILE *out, const struct result *result, bool is_sweep)
 {
     if (shape_is_known(&pacing_shape, &result->pacing))
         print_pacing(out, &result->pacing);
-    print_operations(out, "slowest operations", result->slowest);
+    /* In a sweep, those are the ones that it queued on purpose. */
+    if (!is_sweep)
+        print_operations(out, "slowest operations", result->slowest);
     print_operations(out, "unfinished operations, with their age", result->unfinished);
+    if (result->sweep.over)
+        return;
     print_parts(out, result);
+    if (result->workload.beside)
+        print_findings(out, result);
 }

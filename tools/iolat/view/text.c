@@ -16,9 +16,10 @@ void line_add_labels(struct line *line, struct labels labels, const char *but)
             line_add(line, "%s=%s", label.name, label.value);
 }
 
-/* The count, rate, extremes, and the percentiles that the count supports. */
-static void line_add_summary(struct line *line, const iolat_hist *hist, int64_t elapsed_ns)
+/* The count, rates, extremes, the percentiles that the count supports, and the time. */
+static void line_add_summary(struct line *line, const iolat_hist *hist, const struct series *series)
 {
+    int64_t elapsed_ns = series->elapsed_ns;
     static const double percents[] = {50, 99, 99.9};
     iolat_summary summary = iolat_hist_summary(hist);
     line_add(line, "%" PRIu64 " op%s", summary.count, summary.count == 1 ? "" : "s");
@@ -26,6 +27,8 @@ static void line_add_summary(struct line *line, const iolat_hist *hist, int64_t 
         return;
     if (elapsed_ns > 0)
         line_add(line, "%s/s", number_words((double)summary.count * 1e9 / (double)elapsed_ns).text);
+    if (series_bytes_per_s(series) > 0)
+        line_add(line, "%s MB/s", megabyte_words(series_bytes_per_s(series)).text);
     line_add(line, "min %s%s", summary.extremes_are_bounds ? ">= " : "",
              time_words_for(line->out, summary.min_ns).text);
     for (size_t i = 0; i < LENGTH(percents); i++)
@@ -34,6 +37,10 @@ static void line_add_summary(struct line *line, const iolat_hist *hist, int64_t 
                      time_words_for(line->out, dense_percentile(hist, percents[i])).text);
     line_add(line, "max %s%s", summary.extremes_are_bounds ? "<= " : "",
              time_words_for(line->out, summary.max_ns).text);
+    const char *at_least = summary.sum_ns == INT64_MAX ? ">= " : "";
+    line_add(line, "mean %s%s", at_least,
+             time_words_for(line->out, (int64_t)((uint64_t)summary.sum_ns / summary.count)).text);
+    line_add(line, "total %s%s", at_least, time_words_for(line->out, summary.sum_ns).text);
     if (summary.backward_steps)
         line_add(line, "%" PRIu64 " backward clock steps", summary.backward_steps);
 }
@@ -79,7 +86,7 @@ static void print_series(FILE *out, const struct series *series, iolat_ranges ra
         free(table);
     }
     struct line line = line_begin(out, 2);
-    line_add_summary(&line, hist, series->elapsed_ns);
+    line_add_summary(&line, hist, series);
     line_end(&line);
     if (series->waits && series->hist->summary.count)
         print_waits(out, series->waits, 2, NULL);
@@ -93,6 +100,13 @@ void print_warnings(FILE *out, struct warnings warnings)
     EACH(warning, warnings)
         print_paragraph(out, "warning: ", "%s: %s", or_empty(warning->code),
                         or_empty(warning->message));
+}
+
+void print_findings(FILE *out, const struct result *result)
+{
+    fputs(result->findings.count ? "\n" : "", out);
+    EACH(finding, result->findings)
+        print_paragraph(out, "", "%s", or_empty(finding->message));
 }
 
 /* In a sum, the hosts that passed come first, so that the others end up next to the count. */
@@ -121,14 +135,17 @@ void print_result(FILE *out, const struct result *result, iolat_ranges ranges)
     int64_t layers_ns[] = {time_in_layer(result, "device"), time_in_layer(result, "call")};
     if (is_trace)
         print_trace_summary(out, result);
+    bool is_sweep = print_sweep_summary(out, result);
     EACH(series, result->series) {
+        if (is_sweep && !(*series)->errors)
+            continue;
         if (is_trace &&
             !is_worth_a_histogram(*series, layers_ns[series_is(*series, "layer", "call")]))
             continue;
-        fputs(series == result->series.items && !is_trace ? "" : "\n", out);
+        fputs(series == result->series.items && !is_trace && !is_sweep ? "" : "\n", out);
         print_series(out, *series, ranges);
     }
-    print_run_sections(out, result);
+    print_run_sections(out, result, is_sweep);
     print_clock_section(out, result);
     print_bench_section(out, result);
     print_registry_section(out, result);

@@ -23,7 +23,7 @@ void print_warnings(FILE *out, struct warnings warnings);
  * The printers of sections, one file each in this folder. Each prints nothing for a result without
  * its section, and otherwise starts with an empty line.
  */
-void print_run_sections(FILE *out, const struct result *result);
+void print_run_sections(FILE *out, const struct result *result, bool is_sweep);
 void print_clock_section(FILE *out, const struct result *result);
 void print_bench_section(FILE *out, const struct result *result);
 void print_registry_section(FILE *out, const struct result *result);
@@ -31,6 +31,12 @@ void print_registry_section(FILE *out, const struct result *result);
 /* A trace's report opens with this, and has histograms only where much of a layer's time went. */
 void print_trace_summary(FILE *out, const struct result *result);
 bool is_worth_a_histogram(const struct series *series, int64_t layer_ns);
+
+/* A sweep's report is this, in place of histograms. False, with nothing printed, for one step. */
+bool print_sweep_summary(FILE *out, const struct result *result);
+
+/* An empty line, and then a paragraph for each. */
+void print_findings(FILE *out, const struct result *result);
 
 /* A line of the causes that matter, and the kernel function, which may be NULL. */
 void print_waits(FILE *out, const struct waits *waits, int indent, const char *function);

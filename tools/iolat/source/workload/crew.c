@@ -17,8 +17,7 @@ static void set_start(struct gate *gate, int64_t jobs, bool warming_up)
     for (size_t i = 0; i < gate->crew_count; i++) {
         const struct workload *w = gate->crews[i].workload;
         if (w->rate > 0)
-            gate->crews[i].schedule =
-                schedule_make(w, gate->start, w->count && !warming_up ? w->count : INT64_MAX);
+            gate->crews[i].schedule = schedule_make(w, gate->start, warming_up);
     }
     if (!warming_up)
         __atomic_store_n(&gate->began.ticks, gate->start.ticks, __ATOMIC_RELEASE);

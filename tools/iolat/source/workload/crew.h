@@ -14,6 +14,7 @@ struct crew {
     struct schedule schedule __attribute__((aligned(128)));
     const struct workload *workload __attribute__((aligned(128)));
     struct target *target;
+    struct extents extents; /* in blocks of this workload */
     struct gate *gate;
     struct watchdog *dog;
     struct job *jobs;     /* NULL until they are made */

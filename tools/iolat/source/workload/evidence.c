@@ -65,7 +65,7 @@ struct hearing {
 
 static double in_flight(const struct workload *workload)
 {
-    return (double)(workload->depth * workload->jobs);
+    return (double)workload_in_flight(workload);
 }
 
 /* A device counts a request just after it has woken the caller, so the last ones may be missing. */
@@ -143,11 +143,17 @@ static bool needs_flushes(const struct storage *storage, const struct workload *
     return true;
 }
 
+/* Where a sync follows many writes, it stands for the commit. */
+static struct tally commits_of(const struct hearing *hearing)
+{
+    return hearing->seen->ops[workload_has(hearing->workload, OP_COMMIT) ? OP_COMMIT : OP_SYNC];
+}
+
 /* Commits that are in flight together can share one write, and one flush. */
 static char *lack_at_disks(const struct hearing *hearing)
 {
     const struct disk_counts *disks = &hearing->seen->counted.keeping;
-    int64_t commits = hearing->seen->ops[OP_COMMIT].count;
+    int64_t commits = commits_of(hearing).count;
     double least = (1 - TOLERATED_COMMITS) * (double)commits / in_flight(hearing->workload);
     const char *name = device_name(hearing->storage->keeping.items[0].whole);
     if (most_by_device(hearing->workload, disks->writes, disks->written_bytes) < least)
@@ -172,7 +178,7 @@ static bool syncs_were_idle(const struct hearing *hearing)
 
 static char *why_not_durable(const struct hearing *hearing)
 {
-    struct tally commits = hearing->seen->ops[OP_COMMIT];
+    struct tally commits = commits_of(hearing);
     if (hearing->storage->not_durable)
         return format("%s", hearing->storage->not_durable);
     if (hearing->storage->mapped)
@@ -208,6 +214,10 @@ struct evidence evidence_weigh(const struct storage *storage, const struct workl
     /* With no sync, a buffered write waits for a device only to read the rest of its page. */
     if (workload->cache == CACHE_COLD && !workload->reads && workload->sync == SYNC_NONE)
         evidence.unreached[1] = share_over(most_read(&hearing, writes), writes);
+    /* A checkpoint that has ended has synced all that it wrote, in requests of any size. */
+    if (workload_is_neighbour(workload) && seen->ended && seen->counted.has_serving)
+        evidence.unreached[1] = share_over(
+            most_by_device(workload, INT64_MAX, seen->counted.serving.written_bytes), writes);
     return evidence;
 }
 

@@ -37,6 +37,7 @@ struct observations {
     struct counters counted;
     int64_t waits;         /* times that a job gave way while the kernel had its work; or -1 */
     double resident_share; /* of the working set, the most that outlasted an eviction */
+    bool ended;
 };
 
 struct evidence {

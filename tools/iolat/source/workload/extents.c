@@ -19,6 +19,13 @@ void extents_add(struct extents *extents, int64_t start, int64_t end)
     extents->blocks += (end - extents->block_size - offset) / extents->stride + 1;
 }
 
+int64_t extents_end(const struct extents *extents, size_t stretch)
+{
+    size_t next = stretch + 1;
+    int64_t blocks = next < extents->count ? extents->items[next].first_block : extents->blocks;
+    return extents_offset(extents, blocks - 1) + extents->block_size;
+}
+
 void extents_clear(struct extents *extents)
 {
     free(extents->items);

@@ -33,6 +33,9 @@ void extents_add(struct extents *extents, int64_t start, int64_t end);
 /* Appends those that hold data, in the first size bytes of a regular file. */
 void extents_map(struct extents *extents, int fd, int64_t size);
 
+/* The byte after the last block of one stretch. */
+int64_t extents_end(const struct extents *extents, size_t stretch);
+
 void extents_clear(struct extents *extents);
 
 static inline int64_t extents_offset(const struct extents *extents, int64_t block)

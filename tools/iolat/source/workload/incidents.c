@@ -107,6 +107,8 @@ void incidents_report_slowest(struct incidents *incidents, const struct workload
     /* Below the slowest few can lie a tail of the disk's own, or the backlog of a paced run. */
     bool explains_tail = (double)tail.off_cpu_ns > tail.excess_ns / 2 &&
                          most_lost_ns >= tail.longest_response_ns / 2;
+    /* Of the steps that find a sweep's capacity, only the rate is shown. */
+    explains_tail &= !workload->swept || workload->step > 0;
     if (off_cpu_ns > total_ns / 2 && off_cpu_ns > WORTH_BLAMING_NS && explains_tail)
         result_warn(result, "scheduler-tail",
                     "The tail is the scheduler's, not the disk's: for most of the time that the "

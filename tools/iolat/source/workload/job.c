@@ -18,7 +18,7 @@ enum {
 };
 
 /* The second number in schedstat is the time that the thread has spent runnable but not running. */
-static void read_run_delay(struct job *job)
+void job_read_run_delay(struct job *job)
 {
     char text[96] = "";
     if (job->schedstat_fd < 0 || lseek(job->schedstat_fd, 0, SEEK_SET) != 0 ||
@@ -59,7 +59,7 @@ iolat_time job_do_chores(struct job *job, iolat_time now)
         work_off_backlog(job, now);
     else if (time_is_up || stop)
         job_end_phase(job);
-    read_run_delay(job);
+    job_read_run_delay(job);
     job->chore_at.ticks = min64(iolat_time_add_ns(now, CHORE_PERIOD_NS).ticks, job->deadline.ticks);
     return timer_now(job->timer);
 }
@@ -82,7 +82,7 @@ void job_note_slow(struct job *job, struct slot *slot, int64_t latency_ns, int e
         .in_warmup = job->warming_up,
     };
     if (latency_ns >= SLOW_ENOUGH_TO_EXPLAIN_NS && job->schedstat_fd >= 0) {
-        read_run_delay(job);
+        job_read_run_delay(job);
         /*
          * While the device had it, the thread may have waited many times, between serving others.
          * Only two waits can have delayed it: at its submission, and after its completion.

@@ -42,6 +42,7 @@ struct job {
     int64_t slow_ns;      /* the latency to beat for the list of the slowest */
     int64_t run_delay_ns; /* the thread's total wait for a CPU, when last read */
     int64_t failures;     /* in a row */
+    int64_t unsynced;     /* writes */
     struct timer *timer;
     iolat_hist *recording[MEASURES][OP_TYPES];
     struct plan plan;
@@ -75,6 +76,7 @@ struct job {
 
     /* What it reads once the job has ended: see struct observations. */
     int64_t waits;
+    int64_t busy_ns; /* on a CPU or waiting for one, while measuring */
     double resident_share;
 } __attribute__((aligned(128)));
 
@@ -84,6 +86,9 @@ void crew_dismiss(struct crew *crew);
 
 /* How often this thread has left its CPU. */
 int64_t times_given_way(void);
+
+/* Brings run_delay_ns up to date. */
+void job_read_run_delay(struct job *job);
 
 /* Ends the whole run, for an errno that is not an operation's. */
 void job_abort(struct job *job, int error);
@@ -197,7 +202,9 @@ static inline __attribute__((always_inline)) bool job_complete(struct job *job, 
     job_record(job, type, latency_ns, type == OP_SYNC ? 0 : slot->pace.wait_ns);
     if (IOLAT_UNLIKELY(latency_ns > job->slow_ns))
         job_note_slow(job, slot, latency_ns, 0);
-    if (IOLAT_UNLIKELY(type == OP_WRITE && workload_syncs_apart(&job->workload))) {
+    if (IOLAT_UNLIKELY(type == OP_WRITE && workload_syncs_apart(&job->workload)) &&
+        ++job->unsynced >= job->workload.sync_every) {
+        job->unsynced = 0;
         IOLAT_STORE(flight->type, OP_SYNC);
         slot->left = 0;
         slot->write_ns = latency_ns;
@@ -205,7 +212,8 @@ static inline __attribute__((always_inline)) bool job_complete(struct job *job, 
     }
     if (IOLAT_UNLIKELY(type == OP_SYNC)) {
         latency_ns += slot->write_ns;
-        job_record(job, OP_COMMIT, latency_ns, slot->pace.wait_ns);
+        if (job->workload.sync_every <= 1)
+            job_record(job, OP_COMMIT, latency_ns, slot->pace.wait_ns);
     }
     job->failures = 0;
     job_release(job, slot, latency_ns);

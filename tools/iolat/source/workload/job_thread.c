@@ -3,6 +3,7 @@
 
 #include "source/workload/cache.h"
 #include "source/workload/prepare.h"
+#include "util/interrupt.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -71,6 +72,12 @@ static void begin_next_pass(struct job *job)
         IOLAT_STORE(job->held_up_ns, job->held_up_ns + waited_ns);
 }
 
+static int64_t busy_ns(struct job *job)
+{
+    job_read_run_delay(job);
+    return thread_cpu_ns() + job->run_delay_ns;
+}
+
 static void run_phase(struct job *job, int64_t count)
 {
     if (runs_in_passes(job))
@@ -85,6 +92,7 @@ static void run_phase(struct job *job, int64_t count)
     job->naps = job->handoffs = 0;
 
     int64_t given_way = times_given_way();
+    int64_t busy_before_ns = busy_ns(job);
     while (count > 0 && !job->over) {
         job->left =
             runs_in_passes(job) ? min64(count, job->plan.blocks - job->plan.position) : count;
@@ -93,6 +101,7 @@ static void run_phase(struct job *job, int64_t count)
         if (count > 0 && !job->over)
             begin_next_pass(job);
     }
+    job->busy_ns = busy_ns(job) - busy_before_ns;
     /* A nap says nothing of the target. A handoff says as much as a sleep. */
     job->waits = max64(0, times_given_way() - given_way - job->naps) + job->handoffs;
 }
@@ -111,6 +120,17 @@ static void warm_up(struct job *job)
         iolat_hist_reset(job->pacer.lateness);
 }
 
+/* Otherwise its last writes would count without reaching the disk, and land in the next run. */
+static void end_checkpoint(struct job *job)
+{
+    struct slot *slot = job->slots;
+    slot->left = 0;
+    flight_begin(slot->flight, OP_SYNC, 0, 0);
+    job_start(job, slot, timer_now(job->timer));
+    int outcome = fdatasync(slot->flight->fd) == 0 ? 0 : -errno;
+    job_complete(job, slot, outcome, timer_now(job->timer));
+}
+
 static void measure(struct job *job)
 {
     const struct workload *w = &job->workload;
@@ -118,6 +138,8 @@ static void measure(struct job *job)
     bool own_count = w->count && !job_is_paced(job);
     memcpy(job->recording, job->hists, sizeof job->hists);
     run_phase(job, own_count ? w->count / w->jobs + (job->index < w->count % w->jobs) : INT64_MAX);
+    if (workload_is_neighbour(w) && job->unsynced && !interrupt_signal())
+        end_checkpoint(job);
     __atomic_store_n(&job->ended.ticks, timer_now(job->timer).ticks, __ATOMIC_RELEASE);
 }
 
@@ -153,7 +175,7 @@ static struct worker job_init(struct job *job, int64_t index, struct crew *crew)
     const struct workload *w = crew->workload;
     bool paced = w->rate > 0;
     *job = (struct job){
-        .plan = plan_make(w, &crew->target->extents, index),
+        .plan = plan_make(w, &crew->extents, index),
         .pacer.schedule = paced ? &crew->schedule : NULL,
         .pacer.lateness = paced ? dense_new(IOLAT_LAYOUT_PRECISE) : NULL,
         .read_odds = (uint64_t)(w->read_percent / 100 * 0x1p63),
@@ -167,6 +189,7 @@ static struct worker job_init(struct job *job, int64_t index, struct crew *crew)
         .crew = crew,
         .true_depth = w->depth,
     };
+    job->pacer.random = ~job->plan.random;
     /* Reads and writes have buffers apart, or the target's own data would be written back. */
     int64_t block_bytes = buffer_block_bytes(w->block_size);
     char *bytes = crew->buffer.bytes + index * workload_job_buffer_bytes(w);
@@ -197,6 +220,7 @@ static void job_destroy(struct job *job)
 void crew_hire(struct crew *crew, struct workers *workers)
 {
     const struct workload *w = crew->workload;
+    crew->extents = target_extents(crew->target, w);
     crew->buffer = buffer_new(workload_job_buffer_bytes(w) * w->jobs, w->block_size);
     crew->jobs = own_cache_lines(w->jobs * sizeof *crew->jobs);
     for (int64_t i = 0; i < w->jobs; i++)
@@ -207,6 +231,7 @@ void crew_dismiss(struct crew *crew)
 {
     for (int64_t i = 0; crew->jobs && i < crew->workload->jobs; i++)
         job_destroy(&crew->jobs[i]);
+    extents_clear(&crew->extents);
     buffer_free(&crew->buffer);
     free(crew->jobs);
 }

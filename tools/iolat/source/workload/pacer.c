@@ -12,15 +12,25 @@ static double first_ns(const struct workload *workload)
     return fmin(1e9 / workload->rate, (double)min64(100 * MS, workload->duration_ns)) / 2;
 }
 
-struct schedule schedule_make(const struct workload *workload, iolat_time origin, int64_t turns)
+struct schedule schedule_make(const struct workload *w, iolat_time origin, bool warming_up)
 {
-    return (struct schedule){1e9 / workload->rate, first_ns(workload), origin, turns, .drawn = 0};
+    int64_t turns = w->count && !warming_up ? w->count : INT64_MAX;
+    struct schedule schedule = {1e9 / w->rate, first_ns(w), origin, turns, .drawn = 0};
+    if (w->random_arrivals) {
+        int64_t length_ns = warming_up ? w->warmup_ns : w->duration_ns;
+        schedule.turns = llround(w->rate * (double)length_ns / 1e9);
+        schedule.last_ns = max64(1, length_ns - US);
+    }
+    return schedule;
 }
 
 int64_t schedule_rest_ns(const struct workload *workload)
 {
     if (workload->rate <= 0)
         return 0;
+    /* A throttle that the last step has emptied fills again within its slice, of 100 ms at most. */
+    if (workload->random_arrivals)
+        return min64(100 * MS, workload->duration_ns / 10);
     double gap_ns = fmin(1e9 / workload->rate, (double)max64(SECOND, workload->duration_ns));
     return (int64_t)(gap_ns - first_ns(workload));
 }

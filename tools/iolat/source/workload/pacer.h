@@ -11,7 +11,10 @@
 #ifndef SOURCE_WORKLOAD_PACER_H
 #define SOURCE_WORKLOAD_PACER_H
 
+#include "source/workload/random.h"
 #include "source/workload/workload.h"
+
+#include <math.h>
 
 struct schedule {
     double gap_ns;
@@ -19,12 +22,16 @@ struct schedule {
     iolat_time origin;
     int64_t turns; /* in all */
     int64_t drawn;
+    int64_t last_ns;    /* if arrivals are random, when the last turn is due; otherwise 0 */
+    int64_t reached_ns; /* and when the latest that was drawn is */
 };
 
 /* One job's part. */
 struct pacer {
     struct schedule *schedule; /* NULL if the run is not paced */
     int64_t turn;              /* drawn, and not yet given to a slot; or NO_TURN */
+    int64_t due_ns;            /* of that turn */
+    uint64_t random;
     int64_t started;
     iolat_hist *lateness;
 };
@@ -39,7 +46,7 @@ struct pace {
     int64_t free_ns; /* since the origin; while the slot is busy, the operation's start */
 };
 
-struct schedule schedule_make(const struct workload *workload, iolat_time origin, int64_t turns);
+struct schedule schedule_make(const struct workload *workload, iolat_time origin, bool warming_up);
 
 /* How long to rest before the origin, so that the first operation finds the disk as later ones do.
  */
@@ -59,13 +66,33 @@ struct paced {
 /* Sets the section "pacing", unless an earlier part kept the rate less well, and warns. */
 void pacer_report(struct result *result, const struct workload *workload, struct paced paced);
 
+/*
+ * Poisson arrivals, given their number: each gap is exponential, about the time that is left for
+ * each turn that is left. So a run offers exactly its rate, however short it is. Jobs that draw at
+ * once see a time that is a gap old, which does no harm.
+ */
+static inline int64_t schedule_draw_random(struct schedule *schedule, int64_t turn,
+                                           uint64_t *random)
+{
+    double exponential = -log(((double)(int64_t)(random_next(random) >> 12) + 0.5) * 0x1p-52);
+    double left_ns = (double)max64(0, schedule->last_ns - IOLAT_LOAD(schedule->reached_ns));
+    double later_turns = (double)max64(0, schedule->turns - turn - 1);
+    int64_t gap_ns = (int64_t)(left_ns * exponential / (exponential + later_turns) + 0.5);
+    return min64(schedule->last_ns,
+                 __atomic_add_fetch(&schedule->reached_ns, gap_ns, __ATOMIC_RELAXED));
+}
+
 /* When the job's next operation is due, counted from the origin. It draws a turn if it has none. */
 static inline int64_t pacer_due_ns(struct pacer *pacer)
 {
     struct schedule *schedule = pacer->schedule;
-    if (pacer->turn == NO_TURN)
-        pacer->turn = __atomic_fetch_add(&schedule->drawn, 1, __ATOMIC_RELAXED);
-    return (int64_t)(schedule->first_ns + schedule->gap_ns * (double)pacer->turn);
+    if (pacer->turn != NO_TURN)
+        return pacer->due_ns;
+    pacer->turn = __atomic_fetch_add(&schedule->drawn, 1, __ATOMIC_RELAXED);
+    pacer->due_ns = schedule->last_ns
+                        ? schedule_draw_random(schedule, pacer->turn, &pacer->random)
+                        : (int64_t)(schedule->first_ns + schedule->gap_ns * (double)pacer->turn);
+    return pacer->due_ns;
 }
 
 static inline int64_t pacer_elapsed_ns(const struct pacer *pacer, iolat_time now)

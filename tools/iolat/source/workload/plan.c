@@ -3,8 +3,10 @@
 struct plan plan_make(const struct workload *workload, const struct extents *extents, int64_t job)
 {
     struct plan plan = {.extents = *extents, .order = ORDER_SEQUENTIAL};
+    /* A repeat would be read from the cache, or be merged there with the write before it. */
+    bool once_a_pass = workload->cache == CACHE_COLD || workload_is_neighbour(workload);
     if (workload->pattern == PATTERN_RANDOM)
-        plan.order = workload->cache == CACHE_COLD ? ORDER_SHUFFLED : ORDER_RANDOM;
+        plan.order = once_a_pass ? ORDER_SHUFFLED : ORDER_RANDOM;
 
     uint64_t seeds = (uint64_t)workload->seed;
     for (int64_t i = 0; i <= job; i++)

@@ -84,9 +84,8 @@ static void warm(struct preparation *prep)
     const struct extents *extents = &prep->target->extents;
     target_set_direct(prep->target, false);
     for (size_t i = 0; i < extents->count; i++) {
-        int64_t next = i + 1 < extents->count ? extents->items[i + 1].first_block : extents->blocks;
         IOLAT_STORE(prep->position, extents->items[i].offset);
-        transfer_until(prep, OP_READ, extents_offset(extents, next - 1) + extents->block_size);
+        transfer_until(prep, OP_READ, extents_end(extents, i));
     }
 }
 
@@ -162,7 +161,7 @@ bool prepare_target(struct target *target, const struct workload *workload, stru
         if (size < 0)
             return false;
         if (!workload->size && size < DRIVE_CACHE_BYTES && workload->cache != CACHE_WARM &&
-            !workload->preset)
+            !workload->preset && !workload_is_neighbour(workload))
             result_warn(dog->result, "small-working-set",
                         "Time or space allowed a file of only %s, which can fit in a drive's "
                         "cache. Pass --size for a larger one.",
@@ -171,10 +170,12 @@ bool prepare_target(struct target *target, const struct workload *workload, stru
         target->blank = false;
         extents_add(&target->extents, 0, size);
     }
-    /* A database does not read its log back before it writes to it. */
-    if (workload->cache == CACHE_WARM && !workload->preset &&
-        run_step(target, workload, dog, true) < 0)
+    /* A database does not read its log back before it writes to it, nor a page that it replaces. */
+    bool warms = workload->cache == CACHE_WARM && !workload->preset &&
+                 !workload_is_neighbour(workload) && !(workload->swept && target->warmed);
+    if (warms && run_step(target, workload, dog, true) < 0)
         return false;
+    target->warmed |= warms;
     target_set_direct(target, workload->cache == CACHE_DIRECT);
     if (workload->cache == CACHE_COLD)
         posix_fadvise(target->fd, 0, 0,

@@ -7,7 +7,7 @@
 
 static enum decision decision_of(const struct ruling *ruling)
 {
-    if (ruling->busy.not_durable)
+    if (ruling->busy.not_durable || ruling->alone.decision == DECISION_FAIL)
         return DECISION_FAIL;
     enum decision busy = ruling->busy.verdict.decision;
     return busy == DECISION_PASS ? ruling->rested.decision : busy;
@@ -59,9 +59,15 @@ int ruling_deliver(const struct ruling *ruling, const struct storage *storage,
         fprintf(out, "It cannot hold a log, since no commit is durable: %s.",
                 ruling->busy.not_durable);
     } else {
+        if (ruling->neighbour)
+            fprintf(out, "Beside a %s, ", ruling->neighbour);
         write_busy(out, busy, ruling->threshold_ns);
-        if (busy->decision == DECISION_PASS)
+        if (ruling->alone.decision == DECISION_FAIL) {
+            fputs(" Even alone, ", out);
+            write_busy(out, &ruling->alone, ruling->threshold_ns);
+        } else if (busy->decision == DECISION_PASS) {
             write_rested(out, &ruling->rested);
+        }
         if (storage->unseen_below)
             fputs(" No device could be seen under it, so it is not known whether a commit is "
                   "durable.",

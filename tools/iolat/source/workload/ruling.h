@@ -7,6 +7,8 @@
 struct ruling {
     int64_t threshold_ns;
     struct trial busy;
+    const char *neighbour;        /* NULL, or what ran beside those commits */
+    struct commit_verdict alone;  /* and then the commits without it */
     struct commit_verdict rested; /* undecided, with no commits, if they were not tried */
 };
 

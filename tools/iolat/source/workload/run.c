@@ -1,7 +1,6 @@
 #include "source/workload/run.h"
 
 #include "source/workload/prepare.h"
-#include "source/workload/totals.h"
 
 #include <stdlib.h>
 
@@ -14,6 +13,8 @@ struct run {
     int64_t next_look_ns;
     int64_t look_at_ns; /* when the run is to end, unless its verdict needs more */
     int64_t operations; /* at the last look */
+    struct slo_evidence evidence;
+    char *activity;
 };
 
 struct run *run_new(const struct stream *streams, size_t count, struct watchdog *dog)
@@ -25,6 +26,7 @@ struct run *run_new(const struct stream *streams, size_t count, struct watchdog 
         .dog = dog,
         .look_at_ns = streams->workload->duration_ns,
     };
+    run->activity = workload_step_words(streams->workload);
     for (size_t i = 0; i < count; i++) {
         struct crew *crew = &run->gate.crews[i];
         crew->workload = streams[i].workload;
@@ -46,7 +48,7 @@ static void look(struct run *run, int64_t elapsed_ns)
 {
     const struct crew *first = run->gate.crews;
     const struct workload *w = first->workload;
-    int64_t oldest_ns = watchdog_oldest_ns(run->dog);
+    int64_t oldest_ns = crew_oldest_ns(first);
     struct commit_verdict verdict =
         crew_judge(first, oldest_ns > w->threshold_ns ? oldest_ns : 0, is_extended(run));
     bool decided = verdict.decision != DECISION_UNDECIDED;
@@ -59,6 +61,17 @@ static void look(struct run *run, int64_t elapsed_ns)
         watchdog_stop(run->dog, w->patience_ns);
 }
 
+/* Ends a slice of the evidence if that is due, and stops a run that cannot keep its objective. */
+static void follow_objective(struct run *run, int64_t elapsed_ns)
+{
+    const struct workload *w = run->gate.crews->workload;
+    size_t slice = run->evidence.slices + 1;
+    if (slice >= SLO_SLICES || elapsed_ns < w->duration_ns / SLO_SLICES * (int64_t)slice)
+        return;
+    if (crew_load(run->gate.crews, &run->evidence).slo.hopeless && w->stops_early && slice >= 4)
+        watchdog_stop(run->dog, w->patience_ns);
+}
+
 static void tell_progress(const struct run *run, struct pulse *pulse)
 {
     const struct workload *w = run->gate.crews->workload;
@@ -67,6 +80,8 @@ static void tell_progress(const struct run *run, struct pulse *pulse)
     double by_count = w->count && !w->rested ? (double)run->operations / (double)w->count : -1;
     pulse->progress = by_time > by_count ? by_time : by_count;
     pulse->activity = w->part ? w->part : "measuring";
+    if (w->swept || w->beside)
+        pulse->activity = run->activity;
     if (w->rested)
         pulse->activity = "trying after a rest";
     else if (is_extended(run))
@@ -94,6 +109,8 @@ static int64_t tick(void *context, iolat_time now, struct pulse *pulse)
         if (w->threshold_ns)
             look(run, elapsed_ns);
     }
+    if (!stopped && w->slo.limit_ns)
+        follow_objective(run, elapsed_ns);
     if (!stopped && run->gate.crew_count > 1 && crew_has_ended(run->gate.crews))
         watchdog_stop(run->dog, w->patience_ns);
     stopped = IOLAT_LOAD(run->dog->stop);
@@ -121,7 +138,8 @@ void run_perform(struct run *run)
 struct trial run_report(struct run *run, struct result *result)
 {
     struct crew *crews = run->gate.crews;
-    struct trial trial = {.not_durable = crew_report(crews, result)};
+    struct slo_evidence evidence = run->evidence;
+    struct trial trial = {crew_load(crews, &evidence), .not_durable = crew_report(crews, result)};
     for (size_t i = 1; i < run->gate.crew_count; i++)
         free(crew_report(&crews[i], result));
     if (crews->jobs)
@@ -139,5 +157,6 @@ void run_free(struct run *run)
         crew_dismiss(&run->gate.crews[i]);
     free(run->gate.crews);
     free(run->workers.items);
+    free(run->activity);
     free(run);
 }

@@ -2,9 +2,7 @@
 #ifndef SOURCE_WORKLOAD_RUN_H
 #define SOURCE_WORKLOAD_RUN_H
 
-#include "source/workload/target.h"
-#include "source/workload/verdict.h"
-#include "source/workload/watchdog.h"
+#include "source/workload/totals.h"
 
 /* What to do, and to which file. The first stream's workload also has the times of the run. */
 struct stream {
@@ -12,10 +10,11 @@ struct stream {
     struct target *target;
 };
 
-/* Of the first stream, if its workload has a threshold. */
+/* Of the first stream. */
 struct trial {
-    struct commit_verdict verdict;
-    char *not_durable; /* as in struct evidence */
+    struct load load;
+    struct commit_verdict verdict; /* if its workload has a threshold */
+    char *not_durable;             /* as in struct evidence */
 };
 
 struct run;

@@ -134,6 +134,12 @@ static int64_t free_space(const struct target *target)
     return target->storage.in_memory ? min64(bytes, available_memory() / 2) : bytes;
 }
 
+bool target_has_room(const struct target *target, int64_t bytes)
+{
+    int64_t room = free_space(target);
+    return bytes <= room - min64(room / 20, GIB);
+}
+
 /* Sizes a file that has yet to be filled, and that may not grow past most_bytes. */
 static struct refusal size_blank(struct target *target, const struct workload *workload,
                                  int64_t most_bytes)
@@ -154,7 +160,7 @@ static struct refusal size_blank(struct target *target, const struct workload *w
         if (workload->appends && wanted <= room / 4)
             target->size = wanted;
     }
-    if (target->size <= room - min64(room / 20, GIB))
+    if (target_has_room(target, target->size))
         return none;
     return (struct refusal){EXIT_REFUSED,
                             format("not enough free space in %s: %s would fill the %s that is left",
@@ -198,11 +204,9 @@ static struct refusal size_existing(struct target *target, const struct workload
                   "give a directory, and iolat prepares a file of its own");
 }
 
-static struct refusal check_cache(const struct target *target, const struct workload *workload)
+static struct refusal check_cache(const struct target *target, const struct workload *workload,
+                                  int64_t blocks)
 {
-    int64_t blocks = target->blank
-                         ? (target->least_size - workload->block_size) / target->extents.stride + 1
-                         : target->extents.blocks;
     if (workload->cache == CACHE_COLD && blocks < workload->jobs)
         return refuse(target, "it has fewer blocks than there are jobs to keep them cold", NULL);
     if (workload->cache == CACHE_WARM && target->size > available_memory())
@@ -223,6 +227,27 @@ static struct extents no_extents(const struct target *target, const struct workl
     };
 }
 
+struct extents target_extents(const struct target *target, const struct workload *workload)
+{
+    struct extents extents = no_extents(target, workload);
+    if (target->blank)
+        extents_add(&extents, 0, target->least_size);
+    for (size_t i = 0; i < target->extents.count; i++)
+        extents_add(&extents, target->extents.items[i].offset, extents_end(&target->extents, i));
+    return extents;
+}
+
+struct refusal target_check(const struct target *target, const struct workload *workload)
+{
+    struct extents extents = target_extents(target, workload);
+    int64_t blocks = extents.blocks;
+    extents_clear(&extents);
+    if (!blocks)
+        return refuse(target, "its data has no room for a block of that size", NULL);
+    return workload->cache == CACHE_DIRECT ? check_direct(target, workload)
+                                           : check_cache(target, workload, blocks);
+}
+
 struct refusal target_open(struct target *target, const char *path, const struct workload *workload)
 {
     *target = (struct target){.path = path, .fd = -1};
@@ -238,8 +263,7 @@ struct refusal target_open(struct target *target, const char *path, const struct
                                                    : size_existing(target, workload);
     }
     if (!refusal.status)
-        refusal = workload->cache == CACHE_DIRECT ? check_direct(target, workload)
-                                                  : check_cache(target, workload);
+        refusal = target_check(target, workload);
     if (refusal.status)
         target_close(target);
     return refusal;

@@ -23,12 +23,22 @@ struct target {
     int64_t size;       /* the working set is the first size bytes */
     int64_t least_size; /* preparing may stop here, to save time */
     bool blank;         /* it must be filled before use */
+    bool warmed;
     struct extents extents;
 };
 
 /* Opens and checks a target, and changes nothing in it. */
 struct refusal target_open(struct target *target, const char *path,
                            const struct workload *workload);
+
+/* The same checks for another workload, which may have other blocks and no more jobs. */
+struct refusal target_check(const struct target *target, const struct workload *workload);
+
+/* The target's usable blocks, to clear, at the size that this workload has. */
+struct extents target_extents(const struct target *target, const struct workload *workload);
+
+/* Whether its file system can take this many more bytes. */
+bool target_has_room(const struct target *target, int64_t bytes);
 
 void target_close(struct target *target);
 

@@ -77,7 +77,7 @@ int64_t crew_span_ns(const struct crew *crew)
 /* A read, or a write together with its sync. */
 static bool is_whole(const struct workload *workload, enum op_type type)
 {
-    return type == OP_READ || type == OP_COMMIT || !workload_has(workload, OP_COMMIT);
+    return type == OP_READ || type == (workload_has(workload, OP_COMMIT) ? OP_COMMIT : OP_WRITE);
 }
 
 int64_t crew_operations(const struct crew *crew)
@@ -90,6 +90,84 @@ int64_t crew_operations(const struct crew *crew)
     return (int64_t)count;
 }
 
+int64_t crew_oldest_ns(const struct crew *crew)
+{
+    iolat_time now = timer_now(crew->dog->timer);
+    int64_t oldest_ns = 0;
+    for (int64_t i = 0; i < job_count(crew); i++) {
+        for (int64_t slot = 0; slot < crew->workload->depth; slot++) {
+            iolat_time started = {IOLAT_LOAD(crew->jobs[i].flights[slot].started.ticks)};
+            oldest_ns = max64(oldest_ns, started.ticks ? iolat_between_ns(started, now) : 0);
+        }
+    }
+    return oldest_ns;
+}
+
+/* The last of random arrivals is due at the very end, and no disk would have finished it by then.
+ */
+static int64_t counted_ns(const struct crew *crew, const struct totals *totals, int64_t span_ns)
+{
+    const struct workload *w = crew->workload;
+    int64_t quickest_ns = max64(0, span_ns - w->duration_ns);
+    for (enum op_type type = 0; type < OP_TYPES; type++)
+        if (totals->hists[MEASURE_SERVICE][type] && is_whole(w, type))
+            quickest_ns =
+                min64(quickest_ns, iolat_hist_summary(totals->hists[MEASURE_SERVICE][type]).min_ns);
+    return span_ns - totals->untimed_ns + (w->rested ? schedule_rest_ns(w) : 0) -
+           (w->random_arrivals && w->rate > 0 ? quickest_ns : 0);
+}
+
+static struct slo_verdict judge_slo(const struct crew *crew, const struct totals *totals,
+                                    const iolat_hist *felt, struct slo_evidence *evidence)
+{
+    const struct workload *w = crew->workload;
+    struct excess excess = excess_of(felt, w->slo.limit_ns);
+    int64_t span_ns = max64(1, crew_span_ns(crew));
+    evidence->slices += evidence->slices < LENGTH(evidence->marks);
+    evidence->marks[evidence->slices - 1] =
+        (struct slo_count){(double)iolat_hist_count(felt), (double)excess.slow};
+    evidence->paused = (double)pauses_totals(&crew->dog->pauses).ns / (double)span_ns;
+    if (w->rate <= 0)
+        evidence->stalled = excess.sum_ns / (double)workload_in_flight(w) / (double)span_ns;
+    else if (crew_has_ended(crew) && span_ns >= w->duration_ns)
+        evidence->not_started =
+            (double)min64(crew->schedule.turns - totals->started,
+                          schedule_backlog(w, totals->started, span_ns - totals->untimed_ns));
+    return slo_judge(evidence, w->slo);
+}
+
+struct load crew_load(const struct crew *crew, struct slo_evidence *evidence)
+{
+    const struct workload *w = crew->workload;
+    struct load load = {.paused_ns = pauses_totals(&crew->dog->pauses).ns,
+                        .slo.decision = DECISION_UNDECIDED};
+    int64_t span_ns = crew_span_ns(crew);
+    if (!span_ns)
+        return load;
+    struct totals totals = totals_of(crew);
+    iolat_hist *felt = dense_new(IOLAT_LAYOUT_PRECISE);
+    for (enum op_type type = 0; type < OP_TYPES; type++) {
+        const iolat_hist *service = totals.hists[MEASURE_SERVICE][type];
+        if (!service || !is_whole(w, type))
+            continue;
+        iolat_hist_merge(felt, w->rate > 0 ? totals.hists[MEASURE_RESPONSE][type] : service);
+        load.longest_service_ns = max64(load.longest_service_ns, dense_percentile(service, 100));
+    }
+    load.operations = (int64_t)iolat_hist_count(felt);
+    load.elapsed_ns = max64(1, counted_ns(crew, &totals, span_ns));
+    load.per_s = (double)load.operations * 1e9 / (double)load.elapsed_ns;
+    load.median_ns = dense_percentile(felt, 50);
+    load.p99_ns = dense_percentile(felt, 99);
+    bool ended = crew_has_ended(crew);
+    for (int64_t i = 0; i < w->jobs && ended; i++)
+        load.busy += (double)crew->jobs[i].busy_ns / (double)span_ns / (double)w->jobs;
+    if (w->slo.limit_ns)
+        load.slo = judge_slo(crew, &totals, felt, evidence);
+    iolat_hist_free(felt);
+    totals_free(&totals);
+    return load;
+}
+
 struct commit_verdict crew_judge(const struct crew *crew, int64_t stuck_ns, bool extended)
 {
     const struct workload *w = crew->workload;
@@ -100,6 +178,7 @@ struct commit_verdict crew_judge(const struct crew *crew, int64_t stuck_ns, bool
         .service = totals.hists[MEASURE_SERVICE][OP_COMMIT],
         .response = totals.hists[MEASURE_RESPONSE][OP_COMMIT],
         .rate = w->rate,
+        .jobs = w->jobs,
         .stuck_ns = stuck_ns + totals.held_up_ns,
         .paused = pauses_totals(&crew->dog->pauses),
         .elapsed_ns = crew_span_ns(crew),
@@ -122,7 +201,16 @@ static struct evidence gather_evidence(const struct crew *crew, const struct tot
     for (enum op_type type = 0; type < OP_TYPES; type++)
         if (totals->hists[MEASURE_SERVICE][type])
             seen.ops[type] = tally_of(totals->hists[MEASURE_SERVICE][type]);
-    bool ended = crew_has_ended(crew);
+    /* The process's count holds what the other streams read, or have in flight. */
+    for (const struct crew *other = crew->gate->crews;
+         other < crew->gate->crews + crew->gate->crew_count; other++) {
+        const struct workload *w = other->workload;
+        if (other != crew && w->cache == CACHE_DIRECT && w->reads &&
+            crew->workload->cache == CACHE_WARM)
+            seen.counted.read_bytes -=
+                (crew_operations(other) + workload_in_flight(w)) * w->block_size;
+    }
+    bool ended = seen.ended = crew_has_ended(crew);
     for (int64_t i = 0; i < job_count(crew) && ended; i++) {
         seen.waits += crew->jobs[i].waits;
         seen.resident_share += crew->jobs[i].resident_share / (double)crew->workload->jobs;
@@ -155,8 +243,7 @@ static void add_series(struct report *report, enum op_type type, enum measure me
     if (report->span_ns) {
         series->from_ns = watchdog_result_ns(crew->dog, gate_began(crew->gate));
         series->to_ns = series->from_ns + report->span_ns;
-        series->elapsed_ns =
-            report->span_ns - report->totals.untimed_ns + (w->rested ? schedule_rest_ns(w) : 0);
+        series->elapsed_ns = counted_ns(crew, &report->totals, report->span_ns);
         tail_add(&report->tail, hist, measure == MEASURE_RESPONSE);
     }
     if (type != OP_SYNC)
@@ -201,8 +288,11 @@ char *crew_report(struct crew *crew, struct result *result)
         result->status = RESULT_FAILED;
     }
     evidence_report(&report.evidence, &crew->target->storage, w, result);
-    incidents_report_slowest(&crew->incidents, w, crew->dog, report.tail, result);
-    if (w->rate > 0 && report.span_ns && !w->rested)
+    /* A checkpoint's sync is meant to be long. A sweep means to fall behind, and its rows show it.
+     */
+    if (!workload_is_neighbour(w))
+        incidents_report_slowest(&crew->incidents, w, crew->dog, report.tail, result);
+    if (w->rate > 0 && report.span_ns && !w->rested && !w->swept)
         pacer_report(result, w,
                      (struct paced){report.totals.started,
                                     report.span_ns - report.totals.untimed_ns,

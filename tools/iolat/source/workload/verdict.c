@@ -4,27 +4,11 @@
 
 #define SLOW_SHARE 0.01
 
-/* A shorter stall can be a hiccup of the machine, and alone it fails nothing. */
-#define FREEZE_NS (100 * MS)
-
 /* A freeze of this share of the planned run fails it, though one freeze says little of how often.
  */
 #define FROZEN_SHARE 0.05
 
-/* The chance of a wrong answer that a look accepts, and the normal deviate that goes with it. */
-struct doubt {
-    double chance;
-    double deviate;
-};
-
-/* The slow commits of a histogram, and by how much they passed the threshold. */
-struct excess {
-    uint64_t slow;
-    double sum_ns;
-    double squares;
-};
-
-static struct excess excess_of(const iolat_hist *hist, int64_t threshold_ns)
+struct excess excess_of(const iolat_hist *hist, int64_t threshold_ns)
 {
     struct excess excess = {0};
     int64_t max_ns = iolat_hist_summary(hist).max_ns;
@@ -58,14 +42,20 @@ static double tail_chance(double slow, double count, double share)
 }
 
 /* A slow first operation or two say more about the start than about the disk. */
-static bool surely_over(double slow, double count, double doubt)
+bool surely_over(double slow, double count, double share, double doubt)
 {
-    return slow >= 3 && slow > count * SLOW_SHARE && tail_chance(slow, count, SLOW_SHARE) <= doubt;
+    return slow >= 3 && slow > count * share && tail_chance(slow, count, share) <= doubt;
 }
 
-static bool surely_under(double slow, double count, double share, double doubt)
+bool surely_under(double slow, double count, double share, double doubt)
 {
     return slow < count * share && tail_chance(slow, count, share) <= doubt;
+}
+
+/* Jobs meet a stall together, so their commits tell no more than those of one do. */
+static double per_job(const struct commits *commits, double figure)
+{
+    return figure / (double)max64(commits->jobs, 1);
 }
 
 /* Whatever a pause of iolat's can explain is not held against the disk. */
@@ -74,13 +64,15 @@ static bool fails(const struct commits *commits, const struct commit_verdict *ve
 {
     double count = (double)verdict->count;
     double elapsed_ns = (double)commits->elapsed_ns;
-    if (surely_over((double)service.slow - (double)commits->paused.count, count, doubt.chance))
+    double slow = floor(per_job(commits, (double)service.slow));
+    if (surely_over(slow - (double)commits->paused.count, ceil(per_job(commits, count)), SLOW_SHARE,
+                    doubt.chance))
         return true;
     /* The commits that queued behind the worst stall are one event, which is judged below. */
     double one_event =
         2 * commits->rate * (double)iolat_hist_summary(commits->service).max_ns / 1e9;
     if (commits->response &&
-        surely_over(floor((double)verdict->slow - one_event), count, doubt.chance))
+        surely_over(floor((double)verdict->slow - one_event), count, SLOW_SHARE, doubt.chance))
         return true;
 
     double stalled_ns = service.sum_ns - (double)commits->paused.ns;
@@ -98,18 +90,19 @@ static bool passes(const struct commits *commits, const struct commit_verdict *v
     double known_ns = commits->response ? (double)commits->stuck_ns : service.sum_ns;
     double lost_ns = known_ns + doubt.deviate * sqrt(service.squares) + (double)commits->paused.ns;
     double left = SLOW_SHARE - lost_ns / (double)max64(commits->elapsed_ns, 1);
-    return surely_under((double)verdict->slow + (double)commits->overdue,
-                        (double)verdict->count + (double)commits->overdue, left, doubt.chance);
+    double slow = per_job(commits, (double)verdict->slow + (double)commits->overdue);
+    double count = per_job(commits, (double)verdict->count + (double)commits->overdue);
+    return surely_under(ceil(slow), floor(count), left, doubt.chance);
 }
 
 struct commit_verdict verdict_of(const struct commits *commits, int64_t threshold_ns)
 {
-    /* Each further look is another chance to be wrong, so it takes a smaller one. */
-    struct doubt doubt =
-        commits->extended ? (struct doubt){0.01, 2.326} : (struct doubt){0.05, 1.645};
+    struct doubt doubt = doubt_of(commits->extended);
     const iolat_hist *felt = commits->response ? commits->response : commits->service;
     iolat_summary summary = iolat_hist_summary(felt);
     struct excess service = excess_of(commits->service, threshold_ns);
+    service.sum_ns = per_job(commits, service.sum_ns);
+    service.squares = per_job(commits, service.squares);
     double stuck_ns = (double)max64(0, commits->stuck_ns - threshold_ns);
     service.sum_ns += stuck_ns;
     service.squares += stuck_ns * stuck_ns;
@@ -134,7 +127,7 @@ struct commit_verdict verdict_of(const struct commits *commits, int64_t threshol
     else if (passes(commits, &verdict, service, doubt))
         verdict.decision = DECISION_PASS;
     verdict.hopeless = verdict.decision == DECISION_FAIL && service.slow * 10 >= verdict.count &&
-                       surely_over((double)service.slow, (double)verdict.count, 1e-9);
+                       surely_over((double)service.slow, (double)verdict.count, SLOW_SHARE, 1e-9);
     return verdict;
 }
 

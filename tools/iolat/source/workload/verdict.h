@@ -16,6 +16,7 @@ struct commits {
     const iolat_hist *service;
     const iolat_hist *response; /* NULL unless it was paced */
     double rate;
+    int64_t jobs;     /* 0 is as 1 */
     int64_t overdue;  /* due for longer than the threshold, and not started */
     int64_t stuck_ns; /* in which the disk held up something that is in no histogram */
     struct pause_totals paused;
@@ -35,6 +36,34 @@ struct commit_verdict {
     double share;  /* of a steady stream that would be slow */
     bool hopeless; /* so many are slow that it is safe to stop, however often this is asked */
 };
+
+/* The chance of a wrong answer that a look accepts, and the normal deviate that goes with it. */
+struct doubt {
+    double chance;
+    double deviate;
+};
+
+/* Each further look is another chance to be wrong, so it takes a smaller one. */
+static inline struct doubt doubt_of(bool is_further)
+{
+    return is_further ? (struct doubt){0.01, 2.326} : (struct doubt){0.05, 1.645};
+}
+
+/* The slow operations of a histogram, and by how much they passed the threshold. */
+struct excess {
+    uint64_t slow;
+    double sum_ns;
+    double squares;
+};
+
+struct excess excess_of(const iolat_hist *hist, int64_t threshold_ns);
+
+/* Whether this many slow ones, of independent operations, prove on which side of a share it is. */
+bool surely_over(double slow, double count, double share, double doubt);
+bool surely_under(double slow, double count, double share, double doubt);
+
+/* A shorter stall can be a hiccup of the machine, and alone it fails nothing. */
+#define FREEZE_NS (100 * MS)
 
 struct commit_verdict verdict_of(const struct commits *commits, int64_t threshold_ns);
 

@@ -83,14 +83,6 @@ int64_t watchdog_list(struct watchdog *dog, struct operations *list, size_t most
     return total;
 }
 
-int64_t watchdog_oldest_ns(struct watchdog *dog)
-{
-    struct operations oldest = {0};
-    int64_t age_ns = watchdog_list(dog, &oldest, 1) ? oldest.items->latency_ns.value : 0;
-    shape_clear(&operations_shape, &oldest);
-    return age_ns;
-}
-
 static void abandon(struct watchdog *dog)
 {
     int64_t total = watchdog_list(dog, &dog->result->unfinished, MOST_UNFINISHED);

@@ -64,9 +64,6 @@ void watchdog_stop(struct watchdog *dog, int64_t patience_ns);
 /* Adds the oldest operations in flight to a list, and returns how many there are in all. */
 int64_t watchdog_list(struct watchdog *dog, struct operations *list, size_t most);
 
-/* The age of the oldest; 0 if none is in flight. */
-int64_t watchdog_oldest_ns(struct watchdog *dog);
-
 /* An entry for the sections "slowest" and "unfinished", with any pause that fell within it. */
 struct operation watchdog_operation(struct watchdog *dog, const struct workload *workload,
                                     const struct flight *flight, int64_t latency_ns, int64_t job);

@@ -191,9 +191,10 @@ function heatMap(series, width, edges) {
   return plot.node;
 }
 
+const swatch = (colour, words) =>
+  html("span", {}, html("i", { style: `background: var(--${colour})` }), words);
+
 function heatKey(series) {
-  const swatch = (colour, words) =>
-    html("span", {}, html("i", { style: `background: var(--${colour})` }), words);
   const failed = series.heat.some(([, , errors]) => errors) ? swatch("bad", "errors") : null;
   const shades = HEAT_SHARES.map((words, shade) => swatch(`heat-${shade}`, words));
   return html("div", { class: "key soft" }, "share of the interval:", shades, failed);

@@ -79,16 +79,19 @@ function summaryRow(series, index) {
     link,
     whole(count),
     elapsed ? `${rounded((count * 1e9) / elapsed)}/s` : "–",
+    megabytes(series.bytesPerSecond),
     count ? (bounds ? "≥ " : "") + duration(series.min) : "–",
     ...series.percentiles.map((ns) => (ns === null ? "–" : duration(ns))),
     count ? (bounds ? "≤ " : "") + duration(series.max) : "–",
+    count ? duration(series.sum / count) : "–",
+    count ? duration(series.sum) : "–",
     whole(series.errors),
   ];
 }
 
 function summary() {
   if (!report.series.length) return null;
-  const headings = "series count rate min p50 p90 p99 p99.9 max errors".split(" ");
+  const headings = "series count rate MB/s min p50 p90 p99 p99.9 max mean total errors".split(" ");
   const thin = report.series.some((series) => series.percentiles.includes(null));
   const note = "A percentile is shown when at least 10 operations lie beyond it.";
   return card(
@@ -129,7 +132,7 @@ function figures(series) {
 }
 
 function redraw(within) {
-  for (const node of within.querySelectorAll("details[open] figure")) node.redraw(false);
+  for (const node of within.querySelectorAll(":is(details[open], .sweep) figure")) node.redraw(false);
 }
 
 function seriesCard(series, index) {
@@ -147,7 +150,7 @@ function seriesCard(series, index) {
   const addFigures = () => {
     if (series.count && !node.querySelector("figure")) fill(node, {}, figures(series));
   };
-  node.open = index < OPEN_AT_FIRST;
+  node.open = index < OPEN_AT_FIRST && report.steps.length < 2;
   if (node.open) addFigures();
   node.addEventListener("toggle", () => {
     addFigures();
@@ -215,6 +218,7 @@ fill(document.body, {}, [
   header(),
   notices(),
   listCard("Verdicts, the worst first", worstFirst(report.sections.verdicts)),
+  sweepCards(),
   summary(),
   report.series.map(seriesCard),
   listCard("Unfinished operations", report.sections.unfinished),

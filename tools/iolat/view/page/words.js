@@ -13,6 +13,8 @@ function duration(ns) {
   return `${rounded(ns / size)} ${name}`;
 }
 
+const megabytes = (bytes) => (bytes ? rounded(bytes / 1e6) : "–");
+
 // Half-open, with every digit of both edges.
 function exactRange(low, high) {
   const [size, name] = unitOf(low || high);

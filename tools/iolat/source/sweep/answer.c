@@ -1,0 +1,188 @@
+#include "source/sweep/answer.h"
+
+#include "util/names.h"
+#include "util/units.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+struct workload_facts sweep_workload_facts(const struct sweep_plan *plan)
+{
+    const struct workload *w = &plan->workload;
+    struct workload_facts facts = workload_facts(w);
+    if (w->swept == AXIS_DEPTH || plan->finds_depth)
+        facts.depth = (struct whole){0};
+    if (w->swept == AXIS_JOBS || plan->most_jobs > w->jobs)
+        facts.jobs = (struct whole){0};
+    if (w->swept == AXIS_BLOCK_SIZE)
+        facts.block_size = (struct whole){0};
+    facts.duration_ns.known = w->duration_ns;
+    return facts;
+}
+
+/* A sentence's start, to free: "It", or where there is a neighbour, "Alone, it". */
+static char *opening(const struct workload *w, const char *capital, const char *rest)
+{
+    if (!w->beside)
+        return format("%s%s", capital, rest);
+    char *neighbour = choice_name(BESIDE_NAMES, w->beside);
+    char *text = format("%s%s, %c%s", w->accompanied ? "Beside a " : "Alone",
+                        w->accompanied ? neighbour : "", capital[0] | 0x20, rest);
+    free(neighbour);
+    return text;
+}
+
+static const char *noun_of(const struct workload *w)
+{
+    if (w->reads)
+        return w->writes ? "operations" : "reads";
+    return workload_has(w, OP_COMMIT) ? "commits" : "writes";
+}
+
+static void add_setting(char **text, enum axis axis, double value)
+{
+    if (axis == AXIS_BLOCK_SIZE)
+        append_text(text, "blocks of %s", size_words((int64_t)value).text);
+    else if (axis == AXIS_DEPTH)
+        append_text(text, "depth %.0f", value);
+    else if (axis == AXIS_JOBS)
+        append_text(text, "%.0f job%s", value, value == 1 ? "" : "s");
+    else
+        append_text(text, "%s a second", number_words(value).text);
+}
+
+static void add_cap(char **text, const struct outcome_of_sweep *outcome)
+{
+    const struct workload *w = &outcome->fullest;
+    int64_t larger_bytes = 4 * w->block_size;
+    if (outcome->cap == CAP_OPERATIONS || outcome->cap == CAP_BYTES)
+        append_text(text, " The cap is on %s a second",
+                    outcome->cap == CAP_BYTES ? "bytes" : "operations");
+    if (outcome->larger.operations)
+        append_text(text, ": blocks of %s moved %s MB/s.", size_words(larger_bytes).text,
+                    megabyte_words(outcome->larger.per_s * (double)larger_bytes).text);
+    else if (outcome->cap == CAP_BYTES)
+        append_text(text, ".");
+    else if (outcome->cap == CAP_DEPTH)
+        append_text(text, " That is with %" PRId64 " in flight, and more may carry more.",
+                    workload_in_flight(w));
+    else if (outcome->cap == CAP_CPU)
+        append_text(text, " The cap is this machine's CPU, so the disk may carry more.");
+}
+
+static void add_knee(char **text, const struct outcome_of_sweep *outcome)
+{
+    enum axis axis = outcome->fullest.swept;
+    append_text(text, " The knee is at ");
+    add_setting(text, axis, outcome->knee_value);
+    if (axis != AXIS_RATE)
+        append_text(text, ": more adds latency, and little else.");
+    else if (outcome->knee_percent)
+        append_text(text, ": above that, p%g is over three times its %s at light load.",
+                    outcome->knee_percent, time_words(outcome->light_ns).text);
+    else
+        append_text(text, ": latency holds until the disk falls behind.");
+}
+
+static char *capacity_sentences(const struct outcome_of_sweep *outcome)
+{
+    const struct workload *w = &outcome->fullest;
+    char *text = opening(w, "T", w->swept == AXIS_RATE ? "he capacity" : "he most");
+    append_text(&text, " is %s %s a second, or %s MB/s", number_words(outcome->capacity_per_s).text,
+                noun_of(w), megabyte_words(outcome->capacity_per_s * (double)w->block_size).text);
+    if (w->swept != AXIS_RATE) {
+        append_text(&text, ", with ");
+        add_setting(&text, w->swept, w->step);
+    }
+    append_text(&text, ".");
+    /* The curve of a disk that changed is of two disks. */
+    if (outcome->knee_value && !outcome->late_per_s)
+        add_knee(&text, outcome);
+    add_cap(&text, outcome);
+    if (w->swept == AXIS_BLOCK_SIZE && outcome->cap == CAP_UNKNOWN)
+        append_text(&text, " Bytes a second were still rising there.");
+    return text;
+}
+
+static char *objective_sentences(const struct workload *w, const struct outcome_of_sweep *outcome)
+{
+    static const char *const starts[DECISIONS][2] = {{"T", "he highest load seen to keep"},
+                                                     {"N", "o load was shown to keep"},
+                                                     {"N", "o load keeps"}};
+    char *text = opening(w, starts[outcome->decision][0], starts[outcome->decision][1]);
+    append_text(&text, " p%.10g under %s", w->slo.percent, time_words(w->slo.limit_ns).text);
+    if (outcome->decision == DECISION_PASS) {
+        append_text(&text, " is %s %s a second", number_words(outcome->within_per_s).text,
+                    noun_of(w));
+        if (w->swept != AXIS_RATE) {
+            append_text(&text, ", with ");
+            add_setting(&text, w->swept, outcome->within_value);
+        }
+        if (outcome->missed_per_s > 1.051 * outcome->within_per_s)
+            append_text(&text, ". The time ran out, and the limit may be as high as %s",
+                        number_words(outcome->missed_per_s).text);
+    } else if (outcome->decision == DECISION_UNDECIDED) {
+        append_text(&text, ", but one may. %s",
+                    outcome->late_per_s ? "The disk changed meanwhile: run it again"
+                                        : "A longer --duration for each step would tell");
+    } else if (outcome->missed_per_s) {
+        append_text(&text, ", down to %s a second", number_words(outcome->missed_per_s).text);
+    } else {
+        append_text(&text, ", of those that were tried");
+    }
+    append_text(&text, ".");
+    return text;
+}
+
+static void warn_of_change(struct result *result, const struct workload *w,
+                           const struct outcome_of_sweep *outcome)
+{
+    char *start = opening(w, "T", "he disk changed during the sweep");
+    bool slowed = outcome->late_per_s < outcome->early_per_s;
+    result_warn(
+        result, "disk-changed",
+        "%s: it did %s %s a second at first, and %s at the end. %s The steps are not all of "
+        "one disk%s.",
+        start, number_words(outcome->early_per_s).text, noun_of(w),
+        number_words(outcome->late_per_s).text,
+        slowed ? "A burst credit or a write cache may have run out, or other work begun."
+               : "A cache may have warmed, or other work ended.",
+        w->swept == AXIS_RATE ? ", and the capacity is the lower figure" : "");
+    free(start);
+}
+
+static struct real known(double value)
+{
+    return (struct real){value > 0, value};
+}
+
+void answer_add(struct result *result, const struct workload *w,
+                const struct outcome_of_sweep *outcome)
+{
+    struct sweep_facts *facts = &result->sweep;
+    free(facts->cap);
+    facts->cap =
+        outcome->cap && outcome->capacity_per_s ? choice_name(CAP_NAMES, outcome->cap) : NULL;
+    facts->capacity_per_s = known(outcome->capacity_per_s);
+    facts->knee_per_s = known(outcome->late_per_s ? 0 : outcome->knee_per_s);
+    if (outcome->capacity_per_s)
+        APPEND(result->findings, (struct warning){.code = copy_text("capacity"),
+                                                  .message = capacity_sentences(outcome)});
+    if (outcome->late_per_s)
+        warn_of_change(result, w, outcome);
+    if (w->beside && !w->accompanied && outcome->decision == DECISION_PASS && w->slo.limit_ns)
+        APPEND(result->findings, (struct warning){.code = copy_text("alone"),
+                                                  .message = objective_sentences(w, outcome)});
+}
+
+int answer_judge(struct result *result, const struct workload *w,
+                 const struct outcome_of_sweep *outcome, const char *not_durable)
+{
+    enum decision decision = not_durable ? DECISION_FAIL : outcome->decision;
+    result->verdict = verdict_make(
+        decision, not_durable ? format("No load counts, since nothing is durable: %s.", not_durable)
+                              : objective_sentences(w, outcome));
+    result->verdict.threshold_ns = WHOLE(w->slo.limit_ns);
+    result->sweep.within_slo_per_s = known(decision == DECISION_PASS ? outcome->within_per_s : 0);
+    return decision_exit_status(decision);
+}
