@@ -18,6 +18,8 @@ COMMANDS = {
     "paced mix": ["mix", "{dir}", *SMALL, "--rate", "2000", "--sync", "fdatasync"],
     "wal": ["wal", "{dir}", "--count", "50"],
     "wal methods": ["wal", "{dir}", "--count", "20", "--compare"],
+    "sweep": ["sweep", "{dir}", "--size=1M", "--duration=20ms", "--over=rate=500", "--slo=p50=1s"],
+    "syncs": ["write", "{dir}", *SMALL, "--sync-every", "50"],
     "clock": ["clock", "--duration", "50ms"],
     "bench": ["bench", "buckets", "--duration", "50ms"],
     "record": ["record", "--output", "{dir}/saved.json", "--", "dd", "if=/bin/sh", "of=/dev/null"],

@@ -277,3 +277,10 @@ def test_an_interval_follows_a_live_registry_with_whole_files(iolat, tmp_path):
                 process.terminate()
     assert process.returncode == -signal.SIGTERM
     assert sorted(os.listdir(tmp_path)) == ["live.prom", "registry"]
+
+
+def test_a_summary_has_bytes_a_second_the_mean_and_the_total_time(iolat, tmp_path):
+    reads = make_series([10**6, 3 * 10**6] * 500, elapsed_ns=4 * 10**9) | {"bytes": 50 * 10**6}
+    text = iolat("report", save(tmp_path / "reads.json", reads)).stdout
+    for words in ["12.5 MB/s", "mean 2.00 ms", "total 2.00 s"]:
+        assert words in text

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-COMMANDS = ["read", "write", "mix", "wal", "clock", "record", "top", "report", "compare"]
+COMMANDS = ["read", "write", "mix", "wal", "sweep", "clock", "record", "top", "report", "compare"]
 
 
 @pytest.mark.parametrize("command", [[], *([name] for name in COMMANDS), ["bench"]])
@@ -80,6 +80,29 @@ def test_values_read_as_people_type_them(iolat, data_file, option, text, key, va
         ("mix . --read-percent=101", "too large"),
         ("wal data", "not a directory"),
         ("wal . --sync=none", "conflicts"),
+        ("wal . --beside=scan --compare", "conflicts"),
+        ("wal . --preset=etcd --jobs=2", "conflicts"),
+        ("read . --beside=scan --duration=forever", "conflicts"),
+        ("read . --beside=vacuum", "checkpoint|scan"),
+        ("read data --sync-every=5", "only reads"),
+        ("write . --sync-every=5 --sync=dsync", "conflicts"),
+        ("write . --sync-every=5 --sync=none", "conflicts"),
+        ("sweep data --workload=write", "--overwrite"),
+        ("sweep data --workload=wal", "not a directory"),
+        ("sweep . --workload=wal --cache=direct", "conflicts"),
+        ("sweep . --read-percent=50", "conflicts"),
+        ("sweep . --rate=100", "conflicts"),
+        ("sweep . --over=depth --depth=4", "conflicts"),
+        ("sweep . --over=depth --engine=sync", "conflicts"),
+        ("sweep . --over=speed", "rate|depth|jobs|block-size"),
+        ("sweep . --over=depth=1,,2", "not a number"),
+        ("sweep . --over=depth=0", "at least 1"),
+        ("sweep . --over=block-size=100,4k", "alignment"),
+        ("sweep data --over=block-size=4k,1M", "larger than data"),
+        ("sweep . --slo=2ms", "not a percentile"),
+        ("sweep . --slo=p100=2ms", "not a percentile"),
+        ("sweep . --slo=p99=2", "needs a unit"),
+        ("sweep . --duration=forever", "too large"),
         ("write data", "--overwrite"),
         ("mix data", "--overwrite"),
         ("read data --output=data", "the target itself"),

@@ -135,3 +135,18 @@ def test_a_days_run_makes_a_page_under_2_mb(show, tmp_path):
     every = [day | {"labels": {"io_type": "read", "disk": str(i)}} for i in range(8)]
     assert "24 h" in show(save(tmp_path / "a.json", *every))
     assert (tmp_path / "page.html").stat().st_size < 2_000_000
+
+
+def test_a_sweep_is_drawn_as_a_curve_with_a_row_a_step(show, browser, tmp_path):
+    steps = [
+        make_series([ns] * rate, measure="response", rate=str(rate), host=host)
+        | {"bytes": rate * 5000}
+        for rate, ns in [(1000, 10**5), (2000, 2 * 10**5), (4000, 10**6)]
+        for host in AWKWARD_LABELS[3:5]
+    ]
+    text = show(save(tmp_path / "sweep.json", *steps, sweep={"over": "rate"}))
+    assert text.count("Latency against load") == 2 and AWKWARD_LABELS[3] in text
+    assert "4,000\t4,000\t20\t1 ms\t1 ms" in text
+    assert "\t1 ms\t4 s\t0" in text, "the summary's mean and total"
+    assert browser.evaluate("document.querySelectorAll('.sweep circle').length") == 12
+    assert "achieved 2,000/s, 10 MB/s\np50 200 µs" in tooltip(browser, ".sweep svg", 0.5)

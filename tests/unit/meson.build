@@ -27,6 +27,8 @@ suites = {
     'analyse/test_origins',
     'model/test_hist',
     'model/test_labels',
+    'sweep/test_slo',
+    'sweep/test_sweep',
     'workload/test_job',
     'workload/test_pacer',
     'workload/test_run',

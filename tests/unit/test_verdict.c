@@ -145,9 +145,32 @@ TEST(after_a_rest_one_hiccup_asks_for_more_and_two_or_a_freeze_fail)
     iolat_hist_free(hist);
 }
 
+/* Each of many jobs meets the same stall. */
+static enum decision decision_of_jobs(int64_t jobs, int64_t stall_ns)
+{
+    iolat_hist *hist = dense_new(IOLAT_LAYOUT_PRECISE);
+    iolat_hist_record_many(hist, 2 * MS, (uint64_t)(jobs * (5 * SECOND - stall_ns) / (2 * MS)));
+    iolat_hist_record_many(hist, stall_ns, (uint64_t)jobs);
+    struct commits commits = {hist, .jobs = jobs, .elapsed_ns = 5 * SECOND,
+                              .planned_ns = 5 * SECOND};
+    enum decision found = verdict_of(&commits, THRESHOLD_NS).decision;
+    iolat_hist_free(hist);
+    return found;
+}
+
+TEST(a_stall_that_all_jobs_meet_counts_once)
+{
+    for (int64_t jobs = 1; jobs <= 256; jobs *= 4) {
+        assert_int_equal(decision_of_jobs(jobs, 15 * MS), DECISION_PASS);
+        assert_int_equal(decision_of_jobs(jobs, 50 * MS), DECISION_UNDECIDED);
+        assert_int_equal(decision_of_jobs(jobs, 500 * MS), DECISION_FAIL);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_stall_that_all_jobs_meet_counts_once),
         cmocka_unit_test(a_verdict_needs_95_percent_confidence),
         cmocka_unit_test(only_a_disk_that_is_slow_beyond_doubt_is_hopeless),
         cmocka_unit_test(the_threshold_is_resolved_to_within_one_percent),

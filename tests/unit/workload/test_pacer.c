@@ -135,6 +135,34 @@ TEST(the_first_operation_follows_a_whole_gap_of_rest)
     assert_int_equal(run->listed.items[0].latency_ns.value, 60 * MS);
 }
 
+static struct workload at_random(double rate, int64_t duration_ns)
+{
+    struct workload workload = paced(reads(), duration_ns);
+    workload.rate = rate;
+    workload.random_arrivals = true;
+    return workload;
+}
+
+TEST(random_arrivals_offer_exactly_their_rate_to_any_number_of_jobs)
+{
+    for (int64_t jobs = 1; jobs <= 4; jobs++) {
+        struct workload workload = at_random(100, SECOND);
+        workload.jobs = workload.seed = jobs;
+        play(workload, (struct script){.step_ns = 10 * US});
+        const struct series *series = series_played("read", "response");
+        assert_int_equal(series->hist->summary.count, 100);
+        assert_in_range(series->elapsed_ns, SECOND - US, SECOND + 10 * US);
+    }
+}
+
+/* By the Pollaczek-Khinchine formula, the mean wait at half load is half the service time. */
+TEST(random_arrivals_queue_as_a_poisson_stream_does)
+{
+    play(at_random(5000, 2 * SECOND), (struct script){.step_ns = 100 * US});
+    iolat_summary summary = series_played("read", "response")->hist->summary;
+    assert_in_range(summary.sum_ns / (int64_t)summary.count, 145 * US, 155 * US);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -150,6 +178,8 @@ int main(void)
         cmocka_unit_test(a_rate_that_iolat_cannot_keep_is_not_blamed_on_the_disk),
         cmocka_unit_test(the_backlog_of_a_warm_up_is_not_carried_over),
         cmocka_unit_test(the_first_operation_follows_a_whole_gap_of_rest),
+        cmocka_unit_test(random_arrivals_offer_exactly_their_rate_to_any_number_of_jobs),
+        cmocka_unit_test(random_arrivals_queue_as_a_poisson_stream_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

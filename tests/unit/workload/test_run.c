@@ -77,9 +77,35 @@ TEST(an_operation_that_is_left_unfinished_names_its_stream)
     assert_int_equal(run->result->unfinished.items[0].job.value, 1);
 }
 
+/* Step 1 is the first of a reader. Were it taken for a commit, the run would go on for a verdict.
+ */
+TEST(an_operation_that_is_stuck_in_another_stream_is_no_stuck_commit)
+{
+    struct workload commits = writes(SYNC_FSYNC);
+    commits.threshold_ns = 10 * MS;
+    commits.goes_on = true;
+    play_beside(commits, 0, (struct script){MS, MS, .odd = {1, 1, .ns = 1500 * MS}});
+    assert_int_equal(first->hist->summary.max_ns, 2 * MS);
+    assert_int_equal(second->hist->summary.max_ns, 1500 * MS);
+    assert_in_range(first->elapsed_ns, SECOND, SECOND + 10 * MS);
+}
+
+TEST(a_sync_follows_every_nth_write_and_makes_no_commit)
+{
+    struct workload workload = writes(SYNC_FSYNC);
+    workload.sync_every = 10;
+    workload.count = 105;
+    const struct played *run = play(workload, (struct script){MS, .sync_ns = 5 * MS});
+    assert_int_equal(run->result->series.count, 2);
+    assert_latencies(series_played("write", NULL), 105, MS, MS, 105 * MS);
+    assert_latencies(series_played("fsync", NULL), 10, 5 * MS, 5 * MS, 50 * MS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_operation_that_is_stuck_in_another_stream_is_no_stuck_commit),
+        cmocka_unit_test(a_sync_follows_every_nth_write_and_makes_no_commit),
         cmocka_unit_test(streams_start_together_and_last_for_the_duration_of_the_first),
         cmocka_unit_test(a_count_that_ends_the_first_stream_ends_the_other),
         cmocka_unit_test(each_stream_keeps_its_own_rate),

@@ -92,6 +92,16 @@ static void step_add(struct sweep_step *step, const struct result *result,
     step->bytes_per_s += bytes_per_s;
 }
 
+/* In a step that was cut short, chance can have brought fewer arrivals. That leaves no backlog. */
+static bool fell_behind(const struct sweep_step *step)
+{
+    iolat_summary summary = step->hist->summary;
+    double missing = (double)summary.count * (step->value / step->per_s - 1);
+    return !keeps_up(step->per_s, step->value) && missing > 2 &&
+           (missing > 4 * sqrt((double)summary.count + missing) ||
+            (double)summary.max_ns > 0.5e9 * missing / step->value);
+}
+
 static void step_clear(struct sweep_step *step)
 {
     labels_clear(&step->labels);
@@ -136,7 +146,7 @@ struct steps steps_of(const struct result *result)
     size_t kept = 0;
     EACH(step, steps) {
         step->fell_behind =
-            same_text(result->sweep.over, "rate") && !keeps_up(step->per_s, step->value);
+            step->hist && same_text(result->sweep.over, "rate") && fell_behind(step);
         if (step->hist)
             steps.items[kept++] = *step;
         else

@@ -130,9 +130,8 @@ static void settle_concurrency(struct workload_choices *choices, struct sweep_pl
     struct cpus cpus = cpus_allowed();
     plan->finds_depth =
         over_rate && !choices->given[AXIS_DEPTH] && (queues || !choices->given[AXIS_JOBS]);
-    plan->most_jobs = w->jobs;
     if (plan->finds_depth && !choices->given[AXIS_JOBS])
-        plan->most_jobs = queues ? min64(cpus_count(&cpus), MOST_FOUND_JOBS) : MOST_THREADS;
+        plan->most_jobs = max64(1, min64(cpus_count(&cpus), MOST_FOUND_JOBS));
 }
 
 int parse_sweep(int argc, char **argv, const struct command_help *help,

@@ -1,6 +1,7 @@
 #include "view/live.h"
 
 #include "analyse/findings.h"
+#include "analyse/method.h"
 #include "analyse/steps.h"
 #include "util/terminal.h"
 #include "util/units.h"
@@ -16,7 +17,9 @@ static char *name_of(struct labels labels)
         if (!same_text(label.name, "io_type") && !same_text(label.name, "part") &&
             !same_text(label.name, "measure") &&
             !(same_text(label.name, "layer") && same_text(label.value, "call")))
-            append_text(&name, "%s%s", name ? dot_separator() : "", label.value);
+            append_text(&name, "%s%s%s%s", name ? dot_separator() : "",
+                        setting_named(label.name) ? label.name : "",
+                        setting_named(label.name) ? "=" : "", label.value);
     return name ? name : copy_text("(no labels)");
 }
 

@@ -125,7 +125,7 @@ static void print_curve(FILE *out, const struct result *result, struct steps cur
     print_cell(out, 10, same_text(over, "rate") ? "offered" : over);
     fprintf(out, "%10s%8s%9s%9s%9s", "achieved", "MB/s", "p50", "p99", "p99.9");
     if (curve.items->neighbour_bytes_per_s > 0)
-        fprintf(out, "%12s", "neighbour");
+        fprintf(out, "%12s", "other MB/s");
     fputc('\n', out);
     EACH(step, curve)
         print_row(out, result, step);

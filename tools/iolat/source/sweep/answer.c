@@ -12,7 +12,7 @@ struct workload_facts sweep_workload_facts(const struct sweep_plan *plan)
     struct workload_facts facts = workload_facts(w);
     if (w->swept == AXIS_DEPTH || plan->finds_depth)
         facts.depth = (struct whole){0};
-    if (w->swept == AXIS_JOBS || plan->most_jobs > w->jobs)
+    if (w->swept == AXIS_JOBS || plan->most_jobs)
         facts.jobs = (struct whole){0};
     if (w->swept == AXIS_BLOCK_SIZE)
         facts.block_size = (struct whole){0};
@@ -81,7 +81,7 @@ static void add_knee(char **text, const struct outcome_of_sweep *outcome)
         append_text(text, ": above that, p%g is over three times its %s at light load.",
                     outcome->knee_percent, time_words(outcome->light_ns).text);
     else
-        append_text(text, ": latency holds until the disk falls behind.");
+        append_text(text, ": latency holds until the load is close to the capacity.");
 }
 
 static char *capacity_sentences(const struct outcome_of_sweep *outcome)
@@ -126,7 +126,8 @@ static char *objective_sentences(const struct workload *w, const struct outcome_
                     outcome->late_per_s ? "The disk changed meanwhile: run it again"
                                         : "A longer --duration for each step would tell");
     } else if (outcome->missed_per_s) {
-        append_text(&text, ", down to %s a second", number_words(outcome->missed_per_s).text);
+        append_text(&text, ", down to %s a second, where %.3g%% took longer",
+                    number_words(outcome->missed_per_s).text, 100 * outcome->slow_share);
     } else {
         append_text(&text, ", of those that were tried");
     }

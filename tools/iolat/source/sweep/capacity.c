@@ -11,7 +11,9 @@
 
 enum {
     MOST_DEPTH = 1024,
-    ROOMY_DEPTH = 32 /* for the clumps of random arrivals, even where a throttle needs few */
+    MOST_SYNCS = 128,      /* each takes a thread of the kernel's */
+    MOST_HISTOGRAMS = 216, /* of all jobs, at 35 KB each */
+    ROOMY_DEPTH = 32       /* for the clumps of random arrivals, even where a throttle needs few */
 };
 
 static struct workload flat_out(struct workload w, const char *part)
@@ -47,7 +49,13 @@ static int64_t deepest(const struct workload *w)
 {
     struct workload one = with_depth(*w, 1);
     int64_t by_memory = MOST_BUFFER_BYTES / workload_job_buffer_bytes(&one) / one.jobs;
-    return max64(1, min64(by_memory, w->engine->queues && !w->sync ? MOST_DEPTH : MOST_THREADS));
+    int64_t histograms = 1;
+    for (enum op_type type = 0; type < OP_TYPES; type++)
+        histograms += workload_has(w, type) ? MEASURES : 0;
+    int64_t most = !w->engine->queues ? MOST_HISTOGRAMS / histograms
+                   : w->sync          ? MOST_SYNCS
+                                      : MOST_DEPTH;
+    return max64(1, min64(by_memory, most));
 }
 
 /*

@@ -12,6 +12,9 @@
 /* A light load is one that keeps a single slot of the disk busy for this share of the time. */
 #define LIGHT 0.02
 
+/* With more than this share of the slow operations that are allowed, a step rarely passes. */
+#define PROVABLE 0.6
+
 struct range {
     double low; /* 0 while nothing has passed */
     double high;
@@ -38,6 +41,18 @@ static int64_t time_left_ns(const struct stepper *stepper)
     return stepper->trials_end_ns - stepper->spent_ns;
 }
 
+/* In which the objective would allow the longest freeze that was seen, once. */
+static int64_t time_for_stall_ns(const struct stepper *stepper)
+{
+    double ns = (double)stepper->stall_ns * slo_one_in(stepper->workload.slo);
+    return (int64_t)fmin(ns, LONGEST_TRIAL_NS / 3.0);
+}
+
+bool objective_may_be_luck(const struct stepper *stepper, int64_t length_ns)
+{
+    return !stepper->plan->workload.duration_ns && length_ns < time_for_stall_ns(stepper) * 9 / 10;
+}
+
 /* Time for fifty operations beyond the percentile, or for five; and for a freeze to be allowed. */
 static int64_t trial_length_ns(const struct stepper *stepper, double per_s)
 {
@@ -45,7 +60,7 @@ static int64_t trial_length_ns(const struct stepper *stepper, double per_s)
     int64_t least_ns = stepper->workload.accompanied ? 5 * SECOND : 2 * SECOND;
     int64_t length_ns = max64(time_for(50 * one_in, per_s, least_ns, 6 * SECOND),
                               time_for(6 * one_in, per_s, 0, LONGEST_TRIAL_NS));
-    length_ns = max64(length_ns, (int64_t)fmin((double)stepper->stall_ns * one_in, 30e9));
+    length_ns = max64(length_ns, time_for_stall_ns(stepper));
     return max64(least_ns, min64(length_ns, time_left_ns(stepper)));
 }
 
@@ -56,9 +71,11 @@ struct load objective_try(struct stepper *stepper, struct workload w, double exp
         int64_t stall_ns = stepper->stall_ns;
         w.slo.strict = stepper->trials++;
         struct load load = step_take(stepper, w);
+        if (load.slo.decision == DECISION_PASS && objective_may_be_luck(stepper, load.elapsed_ns))
+            load.slo.decision = DECISION_UNDECIDED;
         /* Near the line no length would decide, and a slightly lower rate does. */
         bool wants_more = load.slo.decision == DECISION_UNDECIDED &&
-                          (load.slo.share <= 0.5 || stepper->stall_ns > stall_ns);
+                          (load.slo.share <= PROVABLE || stepper->stall_ns > stall_ns);
         if (!wants_more || stepper->stopped || stepper->plan->workload.duration_ns ||
             2 * w.duration_ns > time_left_ns(stepper))
             return load;
@@ -78,18 +95,29 @@ static struct slo_verdict scout(struct stepper *stepper, double rate)
     return verdict;
 }
 
-/* Returns the lowest rate that clearly failed, or else the top of the range as it was. */
-static double narrow_by_scouts(struct stepper *stepper, struct range *range, double lightest)
+/* What the scouts saw, by rate. */
+struct survey {
+    struct range range; /* within which a long step would begin to lack the confidence to pass */
+    double missed;      /* the lowest with more slow operations than are allowed */
+    double failed;      /* the lowest at which that was clear */
+};
+
+static struct survey send_scouts(struct stepper *stepper, double lightest)
 {
-    double rate = fmax(lightest, three_digits(0.7 * range->high));
-    double failed = range->high;
+    double capacity = stepper->outcome->capacity_per_s;
+    struct survey survey = {{0, capacity}, capacity, capacity};
+    struct range *range = &survey.range;
+    double rate = fmax(lightest, three_digits(0.7 * capacity));
     while (!is_closed(*range) && range->high > lightest && !stepper->stopped) {
         struct slo_verdict verdict = scout(stepper, rate);
-        failed = verdict.decision == DECISION_FAIL ? rate : failed;
-        *(rate < failed && verdict.share <= 1 ? &range->low : &range->high) = rate;
+        survey.failed = verdict.decision == DECISION_FAIL ? rate : survey.failed;
+        survey.missed =
+            verdict.decision == DECISION_FAIL || verdict.share > 1 ? rate : survey.missed;
+        bool holds = rate < survey.missed && (!range->low || verdict.share <= PROVABLE);
+        *(holds ? &range->low : &range->high) = rate;
         rate = range->low ? middle_of(*range) : fmax(lightest, three_digits(rate / 2));
     }
-    return failed;
+    return survey;
 }
 
 void objective_search(struct stepper *stepper)
@@ -98,27 +126,34 @@ void objective_search(struct stepper *stepper)
     double slowest = fmin(3e9 / (double)step_most_ns(stepper), outcome->capacity_per_s / 2);
     double lightest =
         three_digits(fmax(slowest, LIGHT * fmin(stepper->single_per_s, outcome->capacity_per_s)));
-    struct range scouted = {0, outcome->capacity_per_s};
-    struct range range = {0, narrow_by_scouts(stepper, &scouted, lightest)};
+    struct survey survey = send_scouts(stepper, lightest);
+    struct range range = {0, survey.failed};
     bool hopeless = range.high <= lightest;
-    double rate = fmax(scouted.low, lightest);
-    double fall = CLOSE / 1.005;
+    double rate = fmax(survey.range.low, lightest);
+    double stride = CLOSE / 1.005;
     stepper->trials_end_ns = stepper->spent_ns + LONGEST_TRIAL_NS;
 
     while (!is_closed(range) && range.high > lightest && time_left_ns(stepper) > 0) {
-        struct slo_verdict verdict = objective_try(stepper, step_at(stepper, rate), rate).slo;
+        struct load load = objective_try(stepper, step_at(stepper, rate), rate);
+        struct slo_verdict verdict = load.slo;
+        bool passed = verdict.decision == DECISION_PASS;
+        outcome->within_ns = passed ? load.elapsed_ns : outcome->within_ns;
+        if (objective_may_be_luck(stepper, outcome->within_ns))
+            range.low = 0;
         /* A lower rate would have fewer operations still. */
         if (stepper->stopped || (verdict.decision == DECISION_UNDECIDED && verdict.share == 0))
             break;
-        *(verdict.decision == DECISION_PASS ? &range.low : &range.high) = rate;
+        *(passed ? &range.low : &range.high) = rate;
         hopeless = rate <= lightest && verdict.decision == DECISION_FAIL;
-        /* A scout that missed just above is believed, unless this passed with room to spare. */
-        if (range.low && range.low == scouted.low && verdict.share > 0.3)
-            range.high = fmin(range.high, scouted.high);
+        /* The scouts just above are believed, unless this passed with much room to spare. */
+        if (passed && rate == survey.range.low && survey.missed <= CLOSE * CLOSE * rate &&
+            verdict.share > PROVABLE / 4)
+            range.high = fmin(range.high, survey.range.high);
         /* A disk that freezes does so at any load, and each trial of that is long. */
-        fall = stepper->stall_ns ? fmax(fall, 4) : fall;
-        rate = range.low ? middle_of(range) : fmax(lightest, three_digits(rate / fall));
-        fall *= fall;
+        stride = stepper->stall_ns ? fmax(stride, 4) : stride;
+        rate = range.low ? fmin(middle_of(range), three_digits(range.low * stride))
+                         : fmax(lightest, three_digits(rate / stride));
+        stride = fmin(stride * stride, 1e6);
     }
     outcome->decision = range.low ? DECISION_PASS : hopeless ? DECISION_FAIL : DECISION_UNDECIDED;
     outcome->within_per_s = outcome->within_value = range.low;

@@ -22,13 +22,15 @@ struct load step_take(struct stepper *stepper, struct workload w)
         w.warmup_ns = 0;
     for (int tries = 0; tries < 2 && !stepper->stopped; tries++) {
         /* Each has offsets of its own, or it would find what the last one left in some cache. */
-        w.seed = stepper->workload.seed ^ ++stepper->taken << 32;
+        w.seed = stepper->workload.seed ^ (2 * ++stepper->taken[w.scouts] + w.scouts) << 32;
         stepper->stopped = !stepper->rig->run(stepper->rig, &w, &load);
         stepper->spent_ns += load.elapsed_ns;
         if (load.paused_ns <= load.elapsed_ns / 20)
             break;
     }
     note_stall(stepper, &w, load);
+    if (w.slo.limit_ns && !stepper->stopped)
+        stepper->outcome->slow_share = fmin(1, load.slo.share / slo_one_in(w.slo));
     return load;
 }
 

@@ -11,7 +11,8 @@ struct stepper {
     struct workload workload; /* with the depth and the jobs that were found */
 
     bool stopped;
-    int64_t taken;
+    int64_t
+        taken[2]; /* steps, and probes: the number of those must not change the seeds of these */
     int64_t spent_ns;
     int64_t stall_ns; /* the longest freeze that any step has met; 0 for none */
 
@@ -19,6 +20,7 @@ struct stepper {
     int64_t single_ns;
     double peak_per_s; /* of the steps that found the capacity */
     struct load early; /* their operations and their time, together */
+    struct load late;  /* of the step that was repeated at the end */
 
     int trials; /* of the objective */
     int64_t trials_end_ns;
@@ -57,6 +59,9 @@ struct values ladder_of(double capacity_per_s, double least_per_s);
 
 /* objective.c: a step that goes on until it has a verdict, or the time is up. */
 struct load objective_try(struct stepper *stepper, struct workload workload, double expected_per_s);
+
+/* Whether a step of this length can have passed by falling between the freezes that were seen. */
+bool objective_may_be_luck(const struct stepper *stepper, int64_t length_ns);
 
 /* Homes in on the highest rate under the capacity that keeps the objective. */
 void objective_search(struct stepper *stepper);

@@ -38,6 +38,7 @@ static void note_objective(struct outcome_of_sweep *outcome, struct point point,
     if (decision == DECISION_PASS && per_s > outcome->within_per_s) {
         outcome->within_per_s = per_s;
         outcome->within_value = point.workload.step;
+        outcome->within_ns = point.load.elapsed_ns;
     }
 }
 
@@ -45,6 +46,7 @@ static struct curve climb(struct stepper *stepper, struct values values)
 {
     struct curve curve = {0};
     struct load last = {.per_s = INFINITY};
+    int behind = 0; /* steps in a row */
     stepper->trials_end_ns = stepper->spent_ns + LONGEST_TRIAL_NS;
     EACH(value, values) {
         struct point point = {.workload = step_at(stepper, *value)};
@@ -60,14 +62,17 @@ static struct curve climb(struct stepper *stepper, struct values values)
         if (point.workload.slo.limit_ns)
             note_objective(stepper->outcome, point, !curve.count);
         APPEND(curve, point);
-        if (!stepper->plan->values.count && !keeps_up(point.load.per_s, *value) &&
-            *value > stepper->outcome->capacity_per_s)
+        behind = keeps_up(point.load.per_s, *value) ? 0 : behind + 1;
+        if (!stepper->plan->values.count &&
+            behind >= (*value > stepper->outcome->capacity_per_s ? 1 : 3))
             break;
     }
     return curve;
 }
 
-/* The highest load that was kept up with, and whose tail had not broken. A hiccup cannot move it.
+/*
+ * The highest load that was kept up with, and whose tail had not broken, so that no hiccup below it
+ * can move it. Close to the capacity, a step is too short for its queue to grow to its true length.
  */
 static void find_knee_of_rates(struct outcome_of_sweep *outcome, struct curve curve)
 {
@@ -85,7 +90,7 @@ static void find_knee_of_rates(struct outcome_of_sweep *outcome, struct curve cu
     int64_t light_ns = max64(min64(light[0], light[1]), min64(max64(light[0], light[1]), light[2]));
     const struct point *knee = NULL;
     EACH(point, curve)
-        if (point->workload.rate < outcome->capacity_per_s &&
+        if (point->workload.rate <= 0.9 * outcome->capacity_per_s &&
             keeps_up(point->load.per_s, point->workload.rate) &&
             (by_tail ? point->load.p99_ns : point->load.median_ns) <= BROKEN * light_ns)
             knee = point;
@@ -114,7 +119,11 @@ static double repeat(struct stepper *stepper, struct workload w, double early_pe
     struct outcome_of_sweep *outcome = stepper->outcome;
     w.part = "again";
     w.slo = (struct slo){0};
-    double late_per_s = step_take(stepper, w).per_s;
+    /* The first followed other work at once, and found no throttle with a slice to spare. */
+    if (w.rate <= 0 && early_per_s > 20)
+        w.warmup_ns = max64(w.warmup_ns, 100 * MS);
+    stepper->late = step_take(stepper, w);
+    double late_per_s = stepper->late.per_s;
     if (stepper->stopped)
         return early_per_s;
     if (had_credit(stepper, late_per_s))
@@ -158,15 +167,20 @@ static void sweep_rates(struct stepper *stepper)
         free(ladder.items);
     }
 
-    int64_t stall_ns = stepper->stall_ns;
     outcome->capacity_per_s = repeat(stepper, outcome->fullest, first.per_s);
+    if (has_slowed(outcome)) {
+        outcome->cap = outcome->cap == CAP_DEPTH ? CAP_DEPTH : CAP_UNKNOWN;
+        outcome->larger = (struct load){0};
+        cap_find(stepper, stepper->late);
+    }
     /* The steps that passed were of a better disk than this. */
     bool is_worse = (has_slowed(outcome) && outcome->late_per_s * CAPACITY_CHANGE < first.per_s) ||
-                    stepper->stall_ns > 2 * stall_ns;
+                    objective_may_be_luck(stepper, outcome->within_ns);
     if (is_worse && searches && outcome->decision == DECISION_PASS)
         objective_search(stepper);
     else if (is_worse)
         withdraw_pass(outcome);
+    outcome->within_per_s = fmin(outcome->within_per_s, outcome->capacity_per_s);
 }
 
 /* Over block sizes, the load is in bytes. */
@@ -211,7 +225,7 @@ static void sweep_setting(struct stepper *stepper)
         }
     }
     repeat(stepper, curve.items->workload, curve.items->load.per_s);
-    if (has_slowed(outcome))
+    if (has_slowed(outcome) || objective_may_be_luck(stepper, outcome->within_ns))
         withdraw_pass(outcome);
     free(curve.items);
 }

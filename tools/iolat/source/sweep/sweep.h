@@ -6,17 +6,12 @@
 
 struct values LIST(double);
 
-/* That a sweep adds by itself. A sync in flight takes one too. */
-enum {
-    MOST_THREADS = 128
-};
-
 struct sweep_plan {
     struct workload workload; /* a duration of 0 leaves the length of each step to the sweep */
     struct values values;     /* rising; none, to leave those to it too */
     bool ends_when_slow;      /* nobody asked for those values: they end where a queue gets long */
     bool finds_depth;         /* which, for an engine that does not queue, is the jobs */
-    int64_t most_jobs;        /* that it may use where one lacks the CPU */
+    int64_t most_jobs;        /* that it may use where one lacks the CPU; 0 if they are given */
 };
 
 /* What runs the steps, so that tests can have a model of a disk. */
@@ -55,7 +50,9 @@ struct outcome_of_sweep {
     enum decision decision; /* on the objective */
     double within_per_s;
     double within_value;
+    int64_t within_ns;   /* how long the step that passed there was */
     double missed_per_s; /* the lowest rate above that which was not seen to keep it */
+    double slow_share;   /* of the operations of the last step that was judged */
 };
 
 /* Fills in the outcome as it goes. False if a step failed or was interrupted. */

@@ -35,7 +35,12 @@ struct buffer buffer_new(int64_t size, int64_t transfer_bytes)
     bool huge = transfer_bytes >= 64 * KIB || buffer.size >= HUGE_PAGE;
     int64_t unit = huge ? HUGE_PAGE : whole_pages(1);
     size_t reserved = (buffer.size + unit - 1) / unit * unit;
-    void *memory = buffer.bytes = must(aligned_alloc(unit, reserved));
+    /* From malloc, the buffers of runs in turn would stay resident, each in a place of its own. */
+    buffer.mapped = reserved + unit;
+    buffer.mapping =
+        mmap(NULL, buffer.mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *start = must(buffer.mapping == MAP_FAILED ? NULL : buffer.mapping);
+    void *memory = buffer.bytes = start + -(uintptr_t)start % unit;
     if (huge)
         madvise(memory, reserved, MADV_HUGEPAGE);
 
@@ -50,7 +55,8 @@ struct buffer buffer_new(int64_t size, int64_t transfer_bytes)
 
 void buffer_free(struct buffer *buffer)
 {
-    free(buffer->bytes);
+    if (buffer->bytes)
+        munmap(buffer->mapping, buffer->mapped);
     buffer->bytes = NULL;
 }
 

@@ -7,6 +7,8 @@
 struct buffer {
     char *bytes; /* aligned for O_DIRECT, and faulted in */
     int64_t size;
+    void *mapping;
+    size_t mapped;
     uint64_t keys;
 };
 

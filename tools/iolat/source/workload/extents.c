@@ -12,10 +12,7 @@ void extents_add(struct extents *extents, int64_t start, int64_t end)
     int64_t offset = (start + extents->stride - 1) / extents->stride * extents->stride;
     if (offset + extents->block_size > end || extents->count == MOST_EXTENTS)
         return;
-    /* Pages that are never touched cost nothing. */
-    if (!extents->items)
-        extents->items = must(calloc(MOST_EXTENTS, sizeof *extents->items));
-    extents->items[extents->count++] = (struct extent){extents->blocks, offset};
+    APPEND(*extents, (struct extent){extents->blocks, offset});
     extents->blocks += (end - extents->block_size - offset) / extents->stride + 1;
 }
 
