@@ -139,9 +139,10 @@ struct load capacity_find(struct stepper *stepper)
     struct workload *fullest = &stepper->outcome->fullest;
     stepper->workload.accompanied = accompanied;
     *fullest = flat_out(stepper->workload, "capacity");
+    /* For an objective, the capacity only bounds the search. */
+    int64_t least_ns = accompanied ? 2 * SECOND : plan->workload.slo.limit_ns ? SECOND / 2 : SECOND;
     fullest->duration_ns =
-        step_length_ns(stepper, time_for(1000, load.per_s, accompanied ? 2 * SECOND : SECOND,
-                                         step_most_ns(stepper)));
+        step_length_ns(stepper, time_for(1000, load.per_s, least_ns, step_most_ns(stepper)));
     load = note_early(stepper, step_take(stepper, *fullest));
     if (accompanied)
         stepper->peak_per_s = 0;

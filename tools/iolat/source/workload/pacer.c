@@ -15,7 +15,7 @@ static double first_ns(const struct workload *workload)
 struct schedule schedule_make(const struct workload *w, iolat_time origin, bool warming_up)
 {
     int64_t turns = w->count && !warming_up ? w->count : INT64_MAX;
-    struct schedule schedule = {1e9 / w->rate, first_ns(w), origin, turns, .drawn = 0};
+    struct schedule schedule = {1e9 / w->rate, first_ns(w), origin, turns, .shared = w->jobs > 1};
     if (w->random_arrivals) {
         int64_t length_ns = warming_up ? w->warmup_ns : w->duration_ns;
         schedule.turns = llround(w->rate * (double)length_ns / 1e9);

@@ -22,6 +22,7 @@ struct schedule {
     iolat_time origin;
     int64_t turns; /* in all */
     int64_t drawn;
+    bool shared;        /* by several jobs */
     int64_t last_ns;    /* if arrivals are random, when the last turn is due; otherwise 0 */
     int64_t reached_ns; /* and when the latest that was drawn is */
 };
@@ -66,6 +67,16 @@ struct paced {
 /* Sets the section "pacing", unless an earlier part kept the rate less well, and warns. */
 void pacer_report(struct result *result, const struct workload *workload, struct paced paced);
 
+/* Returns the counter as it was. A locked instruction costs a cached read 2%, so one job has none.
+ */
+static inline int64_t schedule_add(const struct schedule *schedule, int64_t *counter, int64_t more)
+{
+    if (schedule->shared)
+        return __atomic_fetch_add(counter, more, __ATOMIC_RELAXED);
+    *counter += more;
+    return *counter - more;
+}
+
 /*
  * Poisson arrivals, given their number: each gap is exponential, about the time that is left for
  * each turn that is left. So a run offers exactly its rate, however short it is. Jobs that draw at
@@ -78,8 +89,7 @@ static inline int64_t schedule_draw_random(struct schedule *schedule, int64_t tu
     double left_ns = (double)max64(0, schedule->last_ns - IOLAT_LOAD(schedule->reached_ns));
     double later_turns = (double)max64(0, schedule->turns - turn - 1);
     int64_t gap_ns = (int64_t)(left_ns * exponential / (exponential + later_turns) + 0.5);
-    return min64(schedule->last_ns,
-                 __atomic_add_fetch(&schedule->reached_ns, gap_ns, __ATOMIC_RELAXED));
+    return min64(schedule->last_ns, schedule_add(schedule, &schedule->reached_ns, gap_ns) + gap_ns);
 }
 
 /* When the job's next operation is due, counted from the origin. It draws a turn if it has none. */
@@ -88,7 +98,7 @@ static inline int64_t pacer_due_ns(struct pacer *pacer)
     struct schedule *schedule = pacer->schedule;
     if (pacer->turn != NO_TURN)
         return pacer->due_ns;
-    pacer->turn = __atomic_fetch_add(&schedule->drawn, 1, __ATOMIC_RELAXED);
+    pacer->turn = schedule_add(schedule, &schedule->drawn, 1);
     pacer->due_ns = schedule->last_ns
                         ? schedule_draw_random(schedule, pacer->turn, &pacer->random)
                         : (int64_t)(schedule->first_ns + schedule->gap_ns * (double)pacer->turn);
