@@ -10,6 +10,7 @@ if build_command
       'iolat-delayed-disk',
       'iolat-record',
       'iolat-report',
+      'iolat-sweep',
       'iolat-top',
       'iolat-trace',
       'iolat-wal',

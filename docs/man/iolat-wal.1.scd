@@ -39,6 +39,17 @@ about a second, unless *--count* or *--compare* is given.
 	Run the other three methods too, and show them side by side. As in
 	*pg_test_fsync*(1), dsync and osync then add O_DIRECT.
 
+*--beside* checkpoint|scan
+	Commit alone, and then beside a neighbour, as in *iolat*(1). The commits
+	beside it are judged.
+
+*--block-size* _size_
+	Bytes a commit, in place of the preset's.
+
+*--jobs* _n_
+	Threads that commit at once, each to its own part of the segment. The preset
+	etcd has only one.
+
 It also takes *--engine*, *--size*, and the options of the run and of the output
 in *iolat*(1).
 
@@ -49,4 +60,4 @@ was paused, and otherwise as in *iolat*(1). A run with errors has no verdict.
 
 # SEE ALSO
 
-*iolat*(1), *iolat-delayed-disk*(1)
+*iolat*(1), *iolat-sweep*(1), *iolat-delayed-disk*(1)

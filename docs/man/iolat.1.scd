@@ -68,6 +68,15 @@ The survey takes only *--block-size*, *--size* and *--cache* of these.
 *--sync* none|fsync|fdatasync|dsync|osync
 	Follow each write with that call, or open with O_DSYNC or O_SYNC.
 
+*--sync-every* _n_
+	Call fdatasync, or fsync if *--sync* names it, after every _n_ writes of a
+	job. The writes and the syncs are timed apart, and there are no commits.
+
+*--beside* checkpoint|scan
+	Measure alone, and then beside a neighbour: bursts of buffered random writes,
+	each ended by a sync, or large sequential direct reads. It works on a
+	temporary file of its own, in the target's directory.
+
 *--read-percent* _p_
 	The share of reads in *mix*; 70 by default.
 
@@ -152,6 +161,7 @@ as 128 plus its number.
 
 # SEE ALSO
 
-*iolat-wal*(1), *iolat-clock*(1), *iolat-bench*(1), *iolat-record*(1), *iolat-trace*(1),
+*iolat-wal*(1), *iolat-sweep*(1), *iolat-clock*(1), *iolat-bench*(1),
+*iolat-record*(1), *iolat-trace*(1),
 *iolat-top*(1), *iolat-report*(1), *iolat-compare*(1), *iolat-delayed-disk*(1),
 *iolat*(3)

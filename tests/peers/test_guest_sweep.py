@@ -28,7 +28,7 @@ mkdir -p /tmp/groups; mountpoint -q /tmp/groups || mount -t cgroup2 none /tmp/gr
 echo +io >/tmp/groups/cgroup.subtree_control; group=$(mktemp -d -p /tmp/groups)
 dd if=/dev/urandom of=/var/tmp/data bs=1M count=2 conv=fsync
 echo "$(mountpoint -d /var/tmp) {limit}" >$group/io.max; echo 0 >$group/cgroup.procs
-iolat sweep /var/tmp/data --seed 1 --over rate=100 -o $RESULT
+iolat sweep /var/tmp/data --seed 1 --over rate=1000 -o $RESULT
 """
 
 
@@ -41,7 +41,7 @@ STEPS = {
     "queue": on_fuse(QUEUE, f"--over rate={CAPACITY / 2},{CAPACITY * 0.8} --duration 40"),
     "slo": on_fuse(QUEUE, "--slo p90=30ms"),
     "slo-none": on_fuse(QUEUE, "--slo p99=10ms"),
-    "bytes": on_fuse("read.delay_us 2000; bytes_per_s 1000000", "--over rate=100"),
+    "bytes": on_fuse("read.delay_us 2000; bytes_per_s 1000000", "--over rate=100 --duration 2"),
     "credit": on_fuse("slots 2; read.delay_us 8000; credit 1500; spent_delay_us 24000"),
     "slow": on_fuse("slots 1; read.delay_us 2000000"),
     "iops": THROTTLED.format(limit="riops=400"),

@@ -136,6 +136,7 @@ def manual(prefix, *pages):
         "write",
         "mix",
         "wal",
+        "sweep",
         "clock",
         "bench buckets",
         "bench overhead",

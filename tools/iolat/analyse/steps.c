@@ -90,11 +90,16 @@ static void step_add(struct sweep_step *step, const struct result *result,
         return;
     step->per_s += (double)series->hist->summary.count * 1e9 / (double)series->elapsed_ns;
     step->bytes_per_s += bytes_per_s;
+    step->types++;
 }
 
 /* In a step that was cut short, chance can have brought fewer arrivals. That leaves no backlog. */
-static bool fell_behind(const struct sweep_step *step)
+static bool fell_behind(const struct sweep_step *step, const struct result *result)
 {
+    double read_percent = result->workload.read_percent.value;
+    bool is_filtered_mix = read_percent > 0 && read_percent < 100 && step->types < 2;
+    if (!step->hist || !same_text(result->sweep.over, "rate") || is_filtered_mix)
+        return false;
     iolat_summary summary = step->hist->summary;
     double missing = (double)summary.count * (step->value / step->per_s - 1);
     return !keeps_up(step->per_s, step->value) && missing > 2 &&
@@ -122,7 +127,7 @@ static int in_order(const void *left, const void *right)
 
 struct steps steps_of(const struct result *result)
 {
-    struct steps steps = {0};
+    struct steps steps = {grown(NULL, 0, sizeof *steps.items), 0};
     struct index index = {0};
     EACH(item, result->series) {
         const struct series *series = *item;
@@ -145,16 +150,16 @@ struct steps steps_of(const struct result *result)
 
     size_t kept = 0;
     EACH(step, steps) {
-        step->fell_behind =
-            step->hist && same_text(result->sweep.over, "rate") && fell_behind(step);
-        if (step->hist)
+        step->fell_behind = fell_behind(step, result);
+        /* A sum that was not grouped by what was swept is no step. */
+        bool is_named = !result->sweep.over || step->value > 0 || labels_get(step->labels, "part");
+        if (step->hist && is_named)
             steps.items[kept++] = *step;
         else
             step_clear(step);
     }
     steps.count = kept;
-    if (kept)
-        qsort(steps.items, kept, sizeof *steps.items, in_order);
+    qsort(steps.items, kept, sizeof *steps.items, in_order);
     return steps;
 }
 

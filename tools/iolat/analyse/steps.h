@@ -11,6 +11,7 @@ struct sweep_step {
     double value;         /* of what was swept; 0 for none */
     const struct series *first;
     struct hist *hist;
+    int types; /* of operation, in hist */
     double per_s;
     double bytes_per_s;
     double neighbour_bytes_per_s; /* 0 if it had none */

@@ -66,7 +66,7 @@ void add_workload_options(struct option_table *table, struct workload *w,
          "(none)",
          OPTION_CHOICE, .value = &w->beside},
         {"duration", "TIME",
-         sweeps ? "of each step (1 to 3 s, by the disk's speed)"
+         sweeps ? "of each step (1 to 10 s, by the disk's speed)"
                 : "how long to measure, or 'forever'",
          OPTION_TIME, &w->duration_ns, sweeps ? 10 * MS : US,
          .max = sweeps ? 86400 * SECOND : FOREVER},

@@ -38,13 +38,13 @@ static void print_row(FILE *out, const struct result *result, const struct sweep
 {
     static const double percents[] = {50, 99, 99.9};
     const char *part = labels_get(step->labels, "part");
-    bool has_load = step->value > 0 || !part;
     print_cell(out, 10, step->value > 0 ? value_words(result, step->value).text : "flat out");
     print_cell(out, 10, number_words(step->per_s).text);
     print_cell(out, 8, megabyte_words(step->bytes_per_s).text);
     for (size_t i = 0; i < LENGTH(percents); i++)
         print_cell(out, 9,
-                   has_load && iolat_percentile_supported(step->hist->summary.count, percents[i])
+                   step->value > 0 &&
+                           iolat_percentile_supported(step->hist->summary.count, percents[i])
                        ? time_words_for(out, hist_percentile(step->hist, percents[i])).text
                        : "-");
     if (step->neighbour_bytes_per_s > 0)

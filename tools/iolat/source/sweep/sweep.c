@@ -19,11 +19,17 @@ struct curve LIST(struct point);
 static int64_t length_at(const struct stepper *stepper, double per_s)
 {
     double capacity = stepper->outcome->capacity_per_s;
+    double operations = 1500;
     int64_t most_ns = step_most_ns(stepper);
+    /* A few rates that were asked for have time for a steadier tail. */
+    if (capacity && stepper->plan->values.count) {
+        most_ns = max64(most_ns, 20 * SECOND / max64(2, (int64_t)stepper->plan->values.count));
+        operations *= 4;
+    }
     bool is_thin = per_s < 0.35 * capacity && per_s * (double)most_ns < 1000e9;
     bool is_over = capacity && per_s > capacity;
     return step_length_ns(
-        stepper, time_for(1500, per_s, SECOND, is_thin || is_over ? most_ns / 2 : most_ns));
+        stepper, time_for(operations, per_s, SECOND, is_thin || is_over ? most_ns / 2 : most_ns));
 }
 
 static void note_objective(struct outcome_of_sweep *outcome, struct point point, bool is_first)

@@ -18,6 +18,10 @@ struct plan plan_make(const struct workload *workload, const struct extents *ext
     int64_t spare = extents->blocks % shares;
     plan.blocks = extents->blocks / shares + (share < spare);
     plan.first_block = extents->blocks / shares * share + min64(share, spare);
+    /* From the start, each step of a sweep would find what the last one left in the disk's cache.
+     */
+    if (workload->swept && plan.order == ORDER_SEQUENTIAL)
+        plan.position = random_below(&plan.random, plan.blocks);
     return plan;
 }
 
