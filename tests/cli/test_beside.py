@@ -5,7 +5,7 @@ import os
 import pytest
 from support import series, warning_codes
 
-QUICK = ["--duration", "100ms"]
+QUICK = ["--duration", "250ms"]
 
 
 @pytest.fixture

@@ -115,18 +115,12 @@ static bool runs_flat_out(const struct result *sum, const struct series *series)
            labels_get(series->labels, "part") && !is_neighbours(sum, series);
 }
 
-/* In a backlog, latency grows with the length of the step. */
+/* Close to the capacity latency is a matter of chance, and past it, of the length of the step. */
 static bool is_overloaded(const struct result *sum, const struct series *series)
 {
     if (!is_offered_load(sum, series))
         return false;
-    double capacity_per_s = 0;
-    const char *phase = labels_get(series->labels, "phase");
-    EACH(other, sum->series)
-        if (runs_flat_out(sum, *other) && series_is(*other, "part", "capacity") &&
-            same_text(labels_get((*other)->labels, "phase"), phase) &&
-            !series_is(*other, "io_type", "fsync") && !is_part_of_commit(sum, *other))
-            capacity_per_s += rate_of(*other);
+    double capacity_per_s = steps_capacity_per_s(sum, series->labels);
     return capacity_per_s > 0 &&
            strtod(labels_get(series->labels, "rate"), NULL) > 0.85 * capacity_per_s;
 }

@@ -55,6 +55,24 @@ bool is_part_of_commit(const struct result *result, const struct series *series)
     return found;
 }
 
+double steps_capacity_per_s(const struct result *result, struct labels of_series)
+{
+    static const char *const types[] = {"read", "write", "commit"};
+    struct labels labels = step_of(of_series);
+    double per_s = 0;
+    labels_remove(&labels, "rate");
+    labels_offer(&labels, "part", "capacity");
+    for (size_t i = 0; i < LENGTH(types); i++) {
+        labels_remove(&labels, "io_type");
+        labels_add(&labels, "io_type", types[i]);
+        const struct series *series = result_find(result, labels);
+        if (series && !is_part_of_commit(result, series))
+            per_s += series_per_s(series);
+    }
+    labels_clear(&labels);
+    return per_s;
+}
+
 bool is_neighbours(const struct result *result, const struct series *series)
 {
     return result->workload.beside && labels_get(series->labels, "stream");
@@ -88,7 +106,7 @@ static void step_add(struct sweep_step *step, const struct result *result,
     layout = iolat_layout_common(layout, hist_layout(step->hist));
     if (!iolat_layout_valid(layout) || !hist_add(&step->hist, series->hist, layout))
         return;
-    step->per_s += (double)series->hist->summary.count * 1e9 / (double)series->elapsed_ns;
+    step->per_s += series_per_s(series);
     step->bytes_per_s += bytes_per_s;
     step->types++;
 }

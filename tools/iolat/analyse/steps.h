@@ -27,6 +27,9 @@ void steps_clear(struct steps *steps);
 /* Takes the series and the slowest operations of one out of a result. */
 void steps_remove(struct result *result, struct labels step);
 
+/* What the sweep of a series over rate did flat out at first; 0 if the result lacks that step. */
+double steps_capacity_per_s(const struct result *result, struct labels of_series);
+
 /* Whether a write or a sync is only a part of the commit that has its other labels. */
 bool is_part_of_commit(const struct result *result, const struct series *series);
 

@@ -49,7 +49,13 @@ static inline bool series_is(const struct series *series, const char *name, cons
     return labels_hold(series->labels, name, value);
 }
 
-/* 0 if it is not known. */
+/* Each is 0 if it is not known. */
+static inline double series_per_s(const struct series *series)
+{
+    double count = (double)series->hist->summary.count;
+    return series->elapsed_ns > 0 ? count * 1e9 / (double)series->elapsed_ns : 0;
+}
+
 static inline double series_bytes_per_s(const struct series *series)
 {
     return series->elapsed_ns > 0 ? (double)series->bytes * 1e9 / (double)series->elapsed_ns : 0;

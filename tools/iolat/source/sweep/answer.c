@@ -135,19 +135,27 @@ static char *objective_sentences(const struct workload *w, const struct outcome_
     return text;
 }
 
+static const char *cause_of_change(const struct workload *w, const struct outcome_of_sweep *outcome)
+{
+    if (outcome->cap == CAP_CPU)
+        return "iolat was short of CPU, so the change may be this machine's.";
+    if (w->accompanied)
+        return "The neighbour may have taken another share of it, or a burst credit run out.";
+    return outcome->late_per_s < outcome->early_per_s
+               ? "A burst credit or a write cache may have run out, or other work begun."
+               : "A cache may have warmed, or other work ended.";
+}
+
 static void warn_of_change(struct result *result, const struct workload *w,
                            const struct outcome_of_sweep *outcome)
 {
     char *start = opening(w, "T", "he disk changed during the sweep");
-    bool slowed = outcome->late_per_s < outcome->early_per_s;
     result_warn(
         result, "disk-changed",
         "%s: it did %s %s a second at first, and %s at the end. %s The steps are not all of "
         "one disk%s.",
         start, number_words(outcome->early_per_s).text, noun_of(w),
-        number_words(outcome->late_per_s).text,
-        slowed ? "A burst credit or a write cache may have run out, or other work begun."
-               : "A cache may have warmed, or other work ended.",
+        number_words(outcome->late_per_s).text, cause_of_change(w, outcome),
         w->swept == AXIS_RATE ? ", and the capacity is the lower figure" : "");
     free(start);
 }

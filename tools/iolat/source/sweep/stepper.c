@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+enum {
+    MOST_TRIES = 5
+};
+
 /* Time that an operation spent behind the step's own others is no freeze, and nor is a pause. */
 static void note_stall(struct stepper *stepper, const struct workload *w, struct load load)
 {
@@ -20,12 +24,13 @@ struct load step_take(struct stepper *stepper, struct workload w)
             (int64_t)(fmax(1, round(w.rate * (double)w.duration_ns / 1e9)) * 1e9 / w.rate);
     if (w.scouts)
         w.warmup_ns = 0;
-    for (int tries = 0; tries < 2 && !stepper->stopped; tries++) {
+    for (int tries = 0; tries < MOST_TRIES && !stepper->stopped; tries++) {
         /* Each has offsets of its own, or it would find what the last one left in some cache. */
         w.seed = stepper->workload.seed ^ (2 * ++stepper->taken[w.scouts] + w.scouts) << 32;
         stepper->stopped = !stepper->rig->run(stepper->rig, &w, &load);
         stepper->spent_ns += load.elapsed_ns;
-        if (load.paused_ns <= load.elapsed_ns / 20)
+        /* A job that got no CPU in time has done nothing. */
+        if (load.operations && (tries || load.paused_ns <= load.elapsed_ns / 20))
             break;
     }
     note_stall(stepper, &w, load);

@@ -1,13 +1,30 @@
 #include "source/workload/crew.h"
 
+#include "util/cpu.h"
+
 /* How often a job that waits looks whether the run was stopped. */
 #define LOOK_NS (50 * MS)
+
+static int64_t process_cpu_ns(void)
+{
+    struct timespec used = {0};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    return used.tv_sec * SECOND + used.tv_nsec;
+}
+
+double gate_cpu_share(const struct gate *gate, int64_t span_ns)
+{
+    struct cpus cpus = cpus_allowed();
+    double most_ns = (double)cpus_count(&cpus) * (double)span_ns;
+    return most_ns > 0 ? (double)(process_cpu_ns() - gate->cpu_ns) / most_ns : 0;
+}
 
 static void set_start(struct gate *gate, int64_t jobs, bool warming_up)
 {
     const struct workload *first = gate->crews->workload;
     for (size_t i = 0; i < gate->crew_count && !warming_up; i++)
         gate->crews[i].before = counters_read(&gate->crews[i].target->storage);
+    gate->cpu_ns = process_cpu_ns();
     /* Jobs that were already busy would keep the others from hearing of the start. */
     int64_t notice_ns = jobs > 1 ? MS + jobs * 20 * US : 0;
     gate->start = iolat_time_add_ns(timer_now(gate->crews->dog->timer),

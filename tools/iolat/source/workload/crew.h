@@ -32,6 +32,7 @@ struct gate {
     int64_t arrivals;
     iolat_time start; /* of the phase */
     iolat_time end;
+    int64_t cpu_ns;   /* that the process had used before the phase */
     iolat_time began; /* see gate_began */
 };
 
@@ -40,6 +41,10 @@ struct gate {
  * warm-up or of measuring. False if the run was stopped meanwhile.
  */
 bool gate_pass(struct gate *gate, bool warming_up);
+
+/* The share of all its CPUs that the process has used since the start, the kernel's workers
+ * included. */
+double gate_cpu_share(const struct gate *gate, int64_t span_ns);
 
 /* The start of measuring, which may be to come; 0 ticks until it is known. */
 static inline iolat_time gate_began(const struct gate *gate)

@@ -161,6 +161,8 @@ struct load crew_load(const struct crew *crew, struct slo_evidence *evidence)
     bool ended = crew_has_ended(crew);
     for (int64_t i = 0; i < w->jobs && ended; i++)
         load.busy += (double)crew->jobs[i].busy_ns / (double)span_ns / (double)w->jobs;
+    if (ended)
+        load.busy = fmax(load.busy, gate_cpu_share(crew->gate, span_ns));
     if (w->slo.limit_ns)
         load.slo = judge_slo(crew, &totals, felt, evidence);
     iolat_hist_free(felt);

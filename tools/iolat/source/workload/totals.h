@@ -22,8 +22,7 @@ struct load {
     int64_t p99_ns;
     int64_t longest_service_ns;
     int64_t paused_ns;
-    double
-        busy; /* the share of the time in which its average job wanted a CPU, once it has ended */
+    double busy; /* at its end, how much of the time its jobs wanted a CPU, or iolat had them all */
     struct slo_verdict slo;
 };
 
