@@ -111,7 +111,7 @@ def test_the_recipe_records_a_debian_cluster(iolat, open_folder):
     env = {"PG_CLUSTER_CONF_ROOT": f"{home}/etc", "PATH": f"{open_folder}/bin:/usr/sbin:/usr/bin"}
     owner = Command(need("runuser"))
     options = [f"--datadir={home}/data", f"--socketdir={home}", f"--logfile={home}/log"]
-    options += ["-o", "listen_addresses=", "-o", "external_pid_file=", "-p5999", "--", "--no-sync"]
+    options += ["-o", "listen_addresses=", "-o", "external_pid_file=", "--port=5999", "--", "--no-sync"]
     run(
         "runuser",
         "-upostgres",

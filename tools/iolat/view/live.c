@@ -1,6 +1,8 @@
 #include "view/live.h"
 
 #include "analyse/findings.h"
+#include "analyse/method.h"
+#include "analyse/steps.h"
 #include "util/terminal.h"
 #include "util/units.h"
 
@@ -15,7 +17,9 @@ static char *name_of(struct labels labels)
         if (!same_text(label.name, "io_type") && !same_text(label.name, "part") &&
             !same_text(label.name, "measure") &&
             !(same_text(label.name, "layer") && same_text(label.value, "call")))
-            append_text(&name, "%s%s", name ? dot_separator() : "", label.value);
+            append_text(&name, "%s%s%s%s", name ? dot_separator() : "",
+                        setting_named(label.name) ? label.name : "",
+                        setting_named(label.name) ? "=" : "", label.value);
     return name ? name : copy_text("(no labels)");
 }
 
@@ -40,19 +44,6 @@ static void print_interval(FILE *out, const struct series *series, const struct 
     line_end(&line);
     fflush(out);
     free(name);
-}
-
-/* A write or a sync is only a part of the commit that has its other labels. */
-static bool is_part_of_commit(const struct result *result, const struct series *series)
-{
-    if (!series_is(series, "io_type", "write") && !series_is(series, "io_type", "fsync"))
-        return false;
-    struct labels labels = labels_copy(series->labels);
-    labels_remove(&labels, "io_type");
-    labels_add(&labels, "io_type", "commit");
-    bool found = result_find(result, labels);
-    labels_clear(&labels);
-    return found;
 }
 
 void print_intervals(FILE *out, const struct result *now, const struct result *change,
