@@ -8,6 +8,13 @@ from support import BUILD, IOLAT, Command
 pytest_plugins = ["devices", "recording", "slowfs"]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.name.startswith("test_guest_") or "[guest-" in item.name:
+            item.add_marker("in_guest")
+
+
 @pytest.fixture(scope="session")
 def build_dir():
     return BUILD

@@ -59,6 +59,24 @@ def test_a_kept_registry_of_version_1_still_reads(iolat, tmp_path):
     assert found == {"startup": (3, 15_000), "walwriter": (1, 9_000_000)}
 
 
+def test_a_kept_recording_of_version_2_still_reads(iolat, tmp_path):
+    path = tmp_path / "registry"
+    path.write_bytes(gzip.decompress((FIXTURES / "registry-v2.gz").read_bytes()))
+    result = iolat.json("report", path, "-gprocess,file")
+    found = {
+        (s["labels"]["process"], s["labels"]["file"]): (s["count"], s.get("errors_by_errno"))
+        for s in result["series"]
+    }
+    assert found == {
+        ("head", "/etc/passwd"): (70, {}),
+        ("dd", "/etc/passwd"): (0, {"EBADF": 1}),
+    }
+    assert result["slowest"][0]["path"] == "/etc/passwd"
+    assert result["coverage"]["read"] < 0.1
+    assert result["warnings"][-1]["code"] == "partial-coverage"
+    assert_described_and_read_back(iolat, iolat("report", path, "--json").stdout)
+
+
 @pytest.mark.parametrize("name", COMMANDS)
 def test_what_a_command_saves_fits_the_schema_and_reads_back_unchanged(iolat, tmp_path, name):
     arguments = [word.format(dir=tmp_path) for word in COMMANDS[name]]

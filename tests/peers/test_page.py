@@ -83,6 +83,13 @@ def test_each_part_of_a_workload_has_its_own_sheet(show, tmp_path):
     assert re.search(r"workload: io_uring\s+depth\s+32", text)
 
 
+def test_a_partial_recording_says_so_first(show, browser, record, tmp_path):
+    record("sh", "-c", "head /etc/passwd; env -i dd if=/dev/zero of=/dev/null count=999")
+    assert "/etc/passwd" in show(tmp_path / "result.json")
+    first = browser.evaluate("document.querySelector('.notice').outerHTML")
+    assert re.search("notice fail.*saw only.*iolat trace", first)
+
+
 def test_awkward_text_stays_text(show, browser, tmp_path):
     every = [make_series(draw(50), disk=text) | {"description": [text]} for text in AWKWARD_LABELS]
     markup = AWKWARD_LABELS[3]

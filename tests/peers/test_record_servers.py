@@ -10,7 +10,18 @@ from pathlib import Path
 
 import pytest
 from live import count, postgres, report, traced_calls
-from support import BUILD, IOLAT, ROOT, Command, has_ended, need, need_root, run, wait_until
+from support import (
+    BUILD,
+    IOLAT,
+    POSTGRES_BINS,
+    ROOT,
+    Command,
+    has_ended,
+    need,
+    need_root,
+    run,
+    wait_until,
+)
 from tracing import need_tracing, tracing
 
 pytestmark = pytest.mark.plain_build
@@ -104,14 +115,23 @@ def open_folder():
 
 def test_the_recipe_records_a_debian_cluster(iolat, open_folder):
     need_root()
-    version = Path(need("initdb")).parts[-3]
+    need("pg_createcluster")
+    version = POSTGRES_BINS[0].parent.name
     home = open_folder / "cluster"
     home.mkdir()
     shutil.chown(home, "postgres")
     env = {"PG_CLUSTER_CONF_ROOT": f"{home}/etc", "PATH": f"{open_folder}/bin:/usr/sbin:/usr/bin"}
     owner = Command(need("runuser"))
     options = [f"--datadir={home}/data", f"--socketdir={home}", f"--logfile={home}/log"]
-    options += ["-o", "listen_addresses=", "-o", "external_pid_file=", "--port=5999", "--", "--no-sync"]
+    options += [
+        "-o",
+        "listen_addresses=",
+        "-o",
+        "external_pid_file=",
+        "--port=5999",
+        "--",
+        "--no-sync",
+    ]
     run(
         "runuser",
         "-upostgres",

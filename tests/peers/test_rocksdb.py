@@ -1,6 +1,5 @@
 """The RocksDB wrapper of docs/examples, against the system's RocksDB and strace."""
 
-import errno
 import re
 from pathlib import Path
 
@@ -37,13 +36,13 @@ def test_counts_by_kind_of_file_agree_with_strace(iolat, example, tmp_path):
     assert count(result, object="directory") == traced("fsync", f"{tmp_path}/db") > 0
 
 
-def test_a_stall_has_its_file_and_a_failure_its_errno(iolat, example, slowfs, tmp_path):
-    slowfs.stall("fsync", ms=300, after=50)
-    slowfs.fail("write", errno.ENOSPC, after=150)
-    example(tmp_path / "registry", slowfs.path, status=1)
+def test_a_stall_has_its_file_and_a_failure_its_errno(iolat, example, tmp_path):
+    faults = ["fdatasync:delay_enter=300ms:when=50", "write:error=EIO:when=150"]
+    strace = [need("strace"), "-o/dev/null", *(f"-einject={fault}" for fault in faults)]
+    example(tmp_path / "registry", tmp_path / "db", wrap=strace, status=1)
     result = report(iolat, tmp_path / "registry")
     assert any(
         re.search(r"/\d+\.log$", op["path"]) and op["latency_ns"] >= 300e6
         for op in result["slowest"]
     )
-    assert series(result, object="wal", io_type="write")["errors_by_errno"] == {"ENOSPC": 1}
+    assert series(result, object="wal", io_type="write")["errors_by_errno"] == {"EIO": 1}

@@ -61,7 +61,7 @@ struct logbook {
     int64_t untimed[DIRECTIONS]; /* asynchronous operations whose end was missed */
     int64_t mapped_bytes;        /* of data files */
     int64_t submissions;         /* to io_uring, by liburing or libc's syscall */
-    uint32_t has_ring;           /* that is used in some other way */
+    int32_t silent_rings; /* processes that have one, and use it in some other way or not at all */
     uint32_t maps_for_writing;
     uint32_t loads;     /* whether any program has started to record */
     uint32_t switchers; /* programs such as su, which do not */

@@ -61,23 +61,22 @@ void note_loading(void)
     note_traffic(READING, allowed.calls, allowed.bytes);
 }
 
-static bool uses_libc_for_rings;
-
-void note_ring_made(void)
-{
-    IOLAT_STORE(uses_libc_for_rings, true);
-}
+/* The process, if it has mapped a ring and not yet submitted through libc or liburing. */
+static pid_t silent;
 
 void note_ring_mapped(void)
 {
-    if (logbook && !IOLAT_LOAD(uses_libc_for_rings))
-        IOLAT_STORE(logbook->has_ring, true);
+    if (logbook && __atomic_exchange_n(&silent, getpid(), __ATOMIC_RELAXED) != getpid())
+        ADD(logbook->silent_rings, 1);
 }
 
 long note_submitted(long count)
 {
-    if (logbook && count > 0)
-        ADD(logbook->submissions, count);
+    if (!logbook || count <= 0)
+        return count;
+    if (IOLAT_LOAD(silent) && __atomic_exchange_n(&silent, 0, __ATOMIC_RELAXED) == getpid())
+        ADD(logbook->silent_rings, -1);
+    ADD(logbook->submissions, count);
     return count;
 }
 

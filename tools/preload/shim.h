@@ -75,8 +75,7 @@ void note_elsewhere(enum io_type io_type, int64_t result);
 /* Accounts for what exec and the loader have read. */
 void note_loading(void);
 
-/* For io_uring: a ring was made by libc's syscall; one was mapped; requests were submitted. */
-void note_ring_made(void);
+/* For io_uring. */
 void note_ring_mapped(void);
 long note_submitted(long count);
 

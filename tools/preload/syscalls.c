@@ -84,10 +84,7 @@ static long dispatch(long number, const long words[6])
     case SYS_close_range:
         return closing(number, words, words[0], words[1]);
 #endif
-#ifdef SYS_io_uring_setup
-    case SYS_io_uring_setup:
-        note_ring_made();
-        return creating(number, words);
+#ifdef SYS_io_uring_enter
     case SYS_io_uring_enter:
         return note_submitted(pass_on(number, words));
 #endif

@@ -127,7 +127,9 @@ TEST(contenders_get_equal_turns_in_random_order_and_bounded_rounds)
     assert_in_range(rounds->count, MIN_ROUNDS, MAX_ROUNDS);
     for (size_t i = 0; i < 3; i++) {
         assert_int_equal(diary.turns[i], rounds->turns);
-        assert_in_range(diary.went_first[i], rounds->turns / 5, rounds->turns / 2);
+        /* Within seven standard deviations, however few turns a busy machine had time for. */
+        double off = (double)diary.went_first[i] - (double)rounds->turns / 3;
+        assert_true(off * off <= 49 * (double)rounds->turns * 2 / 9);
     }
     free(rounds);
 }

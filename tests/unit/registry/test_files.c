@@ -139,6 +139,20 @@ TEST(a_truncated_newer_or_foreign_registry_is_named_as_such)
     free(bytes);
 }
 
+TEST(a_registry_of_version_1_goes_on_as_version_2)
+{
+    unsigned char *bytes = sample();
+    bytes[VERSION_OFFSET] = 1;
+    iolat_registry *registry = iolat_registry_attach(bytes, SIZE, IOLAT_WRITE);
+    uint64_t before = count_now(registry, IOLAT_TOTALS, -1);
+    assert_int_equal(bytes[VERSION_OFFSET], 1);
+    iolat_record(registry, series_named(registry, "read"), 100, 0);
+    assert_int_equal(count_now(registry, IOLAT_BY_PROCESS, -1), before + 1);
+    assert_int_equal(bytes[VERSION_OFFSET], 2);
+    iolat_registry_close(registry);
+    free(bytes);
+}
+
 static void damage(unsigned char *bytes, const unsigned char *sound, uint64_t *seed)
 {
     memcpy(bytes, sound, SIZE);
@@ -181,6 +195,7 @@ int main(void)
         cmocka_unit_test(no_room_is_an_error_at_the_start_and_leaves_no_file),
         cmocka_unit_test(a_copy_has_the_counts_but_no_running_writer),
         cmocka_unit_test(a_truncated_newer_or_foreign_registry_is_named_as_such),
+        cmocka_unit_test(a_registry_of_version_1_goes_on_as_version_2),
         cmocka_unit_test(a_corrupt_registry_gives_a_snapshot_or_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -67,7 +67,10 @@ static bool weigh_device(struct judgement *judgement, const struct accounts *acc
 {
     struct traffic seen = seen_in(accounts, way);
     bool is_wary = suspect != BYPASS_UNKNOWN;
-    double a_call = !is_wary ? 2 * MIB : way == READING ? 128 * KIB : 8 * KIB;
+    double a_call = !is_wary                    ? 2 * MIB
+                    : way == READING            ? 128 * KIB
+                    : suspect == BYPASS_MAPPING ? 8 * KIB
+                                                : 0;
     double excess = (double)(accounts->kernel.device_bytes[way] - seen.bytes) -
                     a_call * (double)seen.calls - (double)(is_wary ? 256 * KIB : 32 * MIB);
     return (is_wary || way == WRITING) &&
@@ -191,7 +194,7 @@ int64_t auditor_run(struct auditor *auditor, iolat_registry *registry)
     }
     add_logbook(&accounts, logbook);
     struct signs signs = {IOLAT_LOAD(logbook->loads), IOLAT_LOAD(logbook->maps_for_writing),
-                          IOLAT_LOAD(logbook->has_ring), family->has_foreign_aio};
+                          IOLAT_LOAD(logbook->silent_rings) > 0, family->has_foreign_aio};
     count_from_reset(auditor, &accounts, snapshot->reset_unix_ns);
     accounts.elapsed_ns = snapshot->elapsed_ns;
     iolat_snapshot_free(snapshot);
