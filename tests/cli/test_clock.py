@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import need, need_root, wait_until, warning_codes, run, with_clock_sources
+from support import need, need_root, run, wait_until, warning_codes, with_clock_sources
 
 QUICK = ("clock", "-d", "50ms")
 CLOCKSOURCE = Path("/sys/devices/system/clocksource")

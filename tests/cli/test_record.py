@@ -11,7 +11,6 @@ from live import count, program, registry_of, report, traced_calls
 from recording import PLAIN_LOCALE
 from support import IOLAT, need, need_root, series, wait_until, warning_codes
 
-
 SCENES = [
     "reuse",
     "closed-unseen",

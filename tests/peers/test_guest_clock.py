@@ -15,7 +15,7 @@ def guest(tmp_path_factory):
     steps = {
         "read": on_disk("iolat read $1 --size 1M --count 50 -o $RESULT", "--delay 20"),
         "hpet": CLOCK,
-        "kvm": f"echo kvm-clock >/tmp/name && mount -o bind /tmp/name {SOURCE} && {CLOCK}; umount {SOURCE}",
+        "kvm": f"echo kvm-clock >/tmp/as; mount -o bind /tmp/as {SOURCE}; {CLOCK}; umount {SOURCE}",
         "acpi_pm": f"echo acpi_pm >{SOURCE} && {CLOCK}",
     }
     return boot(tmp_path_factory.mktemp("guest"), steps, kernel_arguments=["clocksource=hpet"])

@@ -31,8 +31,11 @@ END
 cat >redis-server.service.d/iolat.conf <<'END'
 {drop_in}
 END
-printf '[Service]\\nStandardOutput=append:/run/out\\nExecPaths=/lib64\\n' >redis-server.service.d/guest.conf
-for name in sysinit basic shutdown; do printf '[Unit]\\nDefaultDependencies=no\\n' >$name.target; done
+printf '[Service]\\nStandardOutput=append:/run/out\\nExecPaths=/lib64\\n' \\
+    >redis-server.service.d/guest.conf
+for name in sysinit basic shutdown; do
+    printf '[Unit]\\nDefaultDependencies=no\\n' >$name.target
+done
 cd -
 # A unit's own mount namespace needs a root that is a mount with a parent.
 mkdir /new && mount -t tmpfs -o mode=755 root /new && cp -a /bin /etc /lib /lib64 /usr /new

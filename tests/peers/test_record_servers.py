@@ -180,12 +180,14 @@ def test_the_view_shows_a_live_recording(open_folder):
         before = int(server.sql(COMMITS))
         server.sql("INSERT INTO t VALUES (1);" * 25)
         assert 20 <= int(server.sql(f"SET ROLE watcher; {COMMITS}")) - before <= 25
-        columns = "SELECT string_agg(attname, ' ' ORDER BY attnum) FROM pg_attribute WHERE attrelid = 'pg_stat_io_histogram'::regclass"
+        columns = "SELECT string_agg(attname, ' ' ORDER BY attnum) FROM pg_attribute"
+        columns += " WHERE attrelid = 'pg_stat_io_histogram'::regclass"
         assert (
             server.sql(columns)
             == "backend_type object context io_type bucket_latency_us bucket_count stats_reset"
         )
-        ranges = "SELECT count(DISTINCT bucket_latency_us), bool_and(stats_reset < now()), bool_or(bucket_latency_us @> 9) FROM pg_stat_io_histogram"
+        ranges = "SELECT count(DISTINCT bucket_latency_us), bool_and(stats_reset < now()),"
+        ranges += " bool_or(bucket_latency_us @> 9) FROM pg_stat_io_histogram"
         assert server.sql(ranges) == "16|t|t"
         server.stop()
         wait_until(lambda: has_ended(saved))
