@@ -106,8 +106,8 @@ typedef struct iolat_async {
 } iolat_async;
 
 /*
- * Begins one. Readers see how many a thread has begun that have not ended, and the age of the
- * oldest, for as long as its process runs.
+ * Begins one. For each series, readers see how many a thread has begun that have not ended, and the
+ * age of the oldest, for as long as its process runs.
  *
  * Any thread may end or cancel it, once, in any order. So may any process that has the registry
  * open for writing, if the struct is in shared memory or is sent to it. It counts for the one that

@@ -46,7 +46,7 @@ typedef struct iolat_flight {
     const iolat_labels *labels;
     iolat_thread owner;
     int64_t age_ns;
-    uint64_t count; /* more than 1 if it is the oldest of that many asynchronous ones */
+    uint64_t count; /* over 1 for the oldest of a thread's asynchronous ones in this series */
     int fd;         /* in its process, or -1 if it is not known */
 } iolat_flight;
 

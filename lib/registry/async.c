@@ -24,8 +24,7 @@ static struct async_block *block_at(const iolat_registry *registry, uint32_t off
 static flight *find_place(writer *self, uint32_t first_block, uint32_t index)
 {
     struct async_block *block;
-    EACH_BLOCK(block, offset, self->registry, first_block)
-    {
+    EACH_BLOCK(block, offset, self->registry, first_block) {
         for (; index < BLOCK_FLIGHTS; index++) {
             if (!IOLAT_LOAD(block->flights[index].start_ticks)) {
                 self->async_block = offset;
@@ -152,28 +151,25 @@ void iolat_async_end(iolat_async *async, int64_t result)
     iolat_async_end_at(async, result, -1, NULL);
 }
 
-uint64_t iolat_private_count_asyncs(const iolat_registry *registry, const struct slot *slot,
-                                    flight *oldest)
+bool iolat_private_each_async(const iolat_registry *registry, const struct slot *slot,
+                              bool (*visit)(void *context, flight seen), void *context)
 {
     const struct async_block *block;
-    uint64_t count = 0;
-    EACH_BLOCK(block, offset, registry, ACQUIRE(slot->async_blocks))
-    {
+    EACH_BLOCK(block, offset, registry, ACQUIRE(slot->async_blocks)) {
         for (size_t i = 0; i < BLOCK_FLIGHTS; i++) {
             flight seen = iolat_private_read_flight(&block->flights[i]);
-            if (seen.start_ticks && (!count++ || seen.start_ticks < oldest->start_ticks))
-                *oldest = seen;
+            if (seen.start_ticks && (!visit || !visit(context, seen)))
+                return false;
         }
     }
-    return count;
+    return true;
 }
 
 bool iolat_private_has_heirs(const iolat_registry *registry, const struct slot *slot)
 {
-    flight oldest;
     int32_t pid = ACQUIRE(slot->pid);
     return registry->access != IOLAT_READ_COPY && ACQUIRE(slot->bequeathed) && pid > 0 &&
-           iolat_private_count_asyncs(registry, slot, &oldest) &&
+           !iolat_private_each_async(registry, slot, NULL, NULL) &&
            (kill(pid, 0) == 0 || errno == EPERM);
 }
 
@@ -182,6 +178,6 @@ void iolat_private_clear_asyncs(const iolat_registry *registry, struct slot *slo
     struct async_block *block;
     RELEASE(slot->bequeathed, false);
     EACH_BLOCK(block, offset, registry, ACQUIRE(slot->async_blocks))
-    for (size_t i = 0; i < BLOCK_FLIGHTS; i++)
-        RELEASE(block->flights[i].start_ticks, 0);
+        for (size_t i = 0; i < BLOCK_FLIGHTS; i++)
+            RELEASE(block->flights[i].start_ticks, 0);
 }

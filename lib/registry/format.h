@@ -301,9 +301,10 @@ static inline struct slot *slot_of(const writer *of)
 
 /* async.c */
 
-/* How many asynchronous operations a slot has in flight, and the oldest if it has any. */
-uint64_t iolat_private_count_asyncs(const iolat_registry *registry, const struct slot *slot,
-                                    struct iolat_private_flight *oldest);
+/* Shows visit each that a slot has in flight. False once that returns false, or at once if NULL. */
+bool iolat_private_each_async(const iolat_registry *registry, const struct slot *slot,
+                              bool (*visit)(void *context, struct iolat_private_flight seen),
+                              void *context);
 
 /* Whether a thread that has ended left some, in a process that still runs. */
 bool iolat_private_has_heirs(const iolat_registry *registry, const struct slot *slot);

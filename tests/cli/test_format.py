@@ -68,7 +68,7 @@ def test_a_kept_recording_of_version_2_still_reads(iolat, tmp_path):
         for s in result["series"]
     }
     assert found == {
-        ("head", "/etc/passwd"): (70, {}),
+        ("head", "/etc/passwd"): (70, None),
         ("dd", "/etc/passwd"): (0, {"EBADF": 1}),
     }
     assert result["slowest"][0]["path"] == "/etc/passwd"

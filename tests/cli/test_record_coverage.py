@@ -35,7 +35,11 @@ def test_a_child_that_is_not_recorded_is_owned_up_to(record, unseen):
 
 @pytest.mark.parametrize(
     ("way", "direction", "cause"),
-    [("raw-calls", "write", "raw system calls"), ("mapped-reads", "read", "mapped files")],
+    [
+        ("raw-calls", "write", "raw system calls"),
+        ("mapped-reads", "read", "mapped files"),
+        ("mapped-writes", "write", "mapped files"),
+    ],
 )
 def test_ways_round_libc_are_named(record, tmp_path, way, direction, cause):
     (tmp_path / "data").write_bytes(bytes(4 << 20))
@@ -65,6 +69,26 @@ def test_hundreds_of_short_programs_and_pipes_raise_no_alarm(record, file):
     assert count(result, process="head") == 185
     assert not count(result, process="(others)")
     assert not result["warnings"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "for i in $(seq 30); do cat /dev/zero | head -c99999 >/dev/null; yes | head -1; done",
+        "for i in $(seq 300); do x=$(echo a & wait); y=$(sleep 0 & echo b); done",
+        "for i in $(seq 60); do timeout 0.01 sh -c 'sleep 1 | cat'; done; :",
+    ],
+    ids=["sigpipe", "restarts", "killed"],
+)
+def test_nor_do_calls_on_pipes_that_signals_cut_short(record, script):
+    result, _ = record("bash", "-c", f"head -c1 /etc/passwd; {script}")
+    assert result["coverage"]["write"] == 1
+    assert not result["warnings"]
+
+
+def test_a_few_unseen_commits_are_not_taken_for_noise(record, tmp_path):
+    unseen = f"env -i dd if=/dev/zero of={tmp_path}/log count=20 oflag=dsync status=none"
+    assert record("sh", "-c", f"{TEN}; {unseen}")[0]["coverage"]["write"] == 0
 
 
 @pytest.fixture

@@ -52,10 +52,8 @@ static void syncs(void)
 {
     char *mapped = mmap(NULL, 2 * (size_t)BLOCK, PROT_WRITE, MAP_SHARED, file, BLOCK);
     char *memory = mmap(NULL, BLOCK, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    for (int i = 0; i < 3; i++) {
-        mapped[BLOCK] = 1;
+    for (int i = 0; i < 3; i++)
         assert(msync(mapped + BLOCK, BLOCK, MS_SYNC) == 0);
-    }
     assert(msync(mapped, BLOCK, MS_ASYNC) == 0 && msync(memory, BLOCK, MS_SYNC) == 0);
     assert(syncfs(file) == 0 && fsync(open(dirname(path), O_RDONLY)) == 0);
 }
@@ -146,6 +144,15 @@ static void mapped_reads(void)
         (void)mapped[i];
 }
 
+static void mapped_writes(void)
+{
+    char *mapped = mmap(NULL, BLOCK, PROT_WRITE, MAP_SHARED, file, 0);
+    for (int i = 0; i < 100; i++) {
+        mapped[0]++;
+        assert(msync(mapped, BLOCK, MS_SYNC) == 0);
+    }
+}
+
 // NOLINTEND(bugprone-assert-side-effect)
 
 int main(int argc, char **argv)
@@ -153,10 +160,15 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } ways[] = {{"streams", streams},       {"syncs", syncs},
-                {"copies", copies},         {"posix-aio", posix_aio},
-                {"kernel-aio", kernel_aio}, {"sockets", sockets},
-                {"raw-calls", raw_calls},   {"mapped-reads", mapped_reads}};
+    } ways[] = {{"streams", streams},
+                {"syncs", syncs},
+                {"copies", copies},
+                {"posix-aio", posix_aio},
+                {"kernel-aio", kernel_aio},
+                {"sockets", sockets},
+                {"raw-calls", raw_calls},
+                {"mapped-reads", mapped_reads},
+                {"mapped-writes", mapped_writes}};
     for (size_t i = 0; argc == 3 && i < sizeof ways / sizeof *ways; i++) {
         if (strcmp(argv[1], ways[i].name) == 0) {
             file = open(path = argv[2], O_RDWR);

@@ -34,7 +34,7 @@ TEST(many_small_calls_and_a_few_large_ones_are_both_missed)
 {
     struct accounts accounts = seen_whole(1000, 4096);
     accounts.kernel.calls[READING].calls += 3032;
-    accounts.kernel.calls[WRITING].bytes += 4096000 + 64 * KIB;
+    accounts.kernel.calls[WRITING].bytes += 4096000 + 4 * KIB;
     expect(audit_judge(&accounts, plain), BYPASS_UNKNOWN, 0.25, 0.5);
 }
 

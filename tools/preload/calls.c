@@ -14,23 +14,23 @@
     }
 
 /* For a function that is no more than a system call on fd, data, count and perhaps offset. */
-#define BARE(io_type, name, number, parameters, arguments, offset)                           \
+#define BARE(io_type, name, number, parameters, arguments, size, offset)                     \
     WRAP(ssize_t, name, parameters)                                                          \
     {                                                                                        \
-        RETURN_TIMED_OR(ssize_t, io_type, fd, offset,                                        \
+        RETURN_TIMED_OR(ssize_t, io_type, fd, size, offset,                                  \
                         IOLAT_LIKELY(IOLAT_LOAD(libc_adds_nothing))                          \
                             ? RAW_CALL(number, fd, data, count, offset, 0, 0, 0)             \
                             : NEXT_OR_RAW(name, arguments, number, fd, data, count, offset), \
                         NEXT_OR_RAW(name, arguments, number, fd, data, count, offset));      \
     }
 
-#define PLAIN(io_type, name, number, data_type)                                            \
-    BARE(io_type, name, number, (int fd, data_type data, size_t count), (fd, data, count), \
+#define PLAIN(io_type, name, number, data_type)                                                   \
+    BARE(io_type, name, number, (int fd, data_type data, size_t count), (fd, data, count), count, \
          AT_POSITION)
 
 #define POSITIONAL(io_type, name, number, data_type, offset_type)                           \
     BARE(io_type, name, number, (int fd, data_type data, size_t count, offset_type offset), \
-         (fd, data, count, offset), offset)
+         (fd, data, count, offset), count, offset)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define VECTORED(io_type, name)                                                   \
@@ -39,7 +39,7 @@
 
 #define VECTORED_AT(io_type, name, number, offset_type)                                            \
     BARE(io_type, name, number, (int fd, const struct iovec *data, int count, offset_type offset), \
-         (fd, data, count, offset), offset)
+         (fd, data, count, offset), LIKELY_MOST_BYTES, offset)
 
 #define FLAGGED(io_type, name, offset_type)                                              \
     TIMED(io_type, ssize_t, name,                                                        \
@@ -72,18 +72,17 @@
 #define SENDS(name, offset_type)                                                            \
     WRAP(ssize_t, name, (int to, int from, offset_type *offset, size_t count)) /* NOLINT */ \
     {                                                                                       \
-        struct copy copy = begin_copy(from, to);                                            \
-        return end_copy(copy, NEXT(name)(to, from, offset, count), true);                   \
+        struct copy copy = begin_copy(from, to, true);                                      \
+        return end_copy(copy, NEXT(name)(to, from, offset, count));                         \
     }
 
-#define COPIES(name, is_counted)                                                          \
-    WRAP(ssize_t, name,                                                                   \
-         (int from, int64_t *from_offset, int to, int64_t *to_offset, size_t count,       \
-          unsigned flags))                                                                \
-    {                                                                                     \
-        struct copy copy = begin_copy(from, to);                                          \
-        return end_copy(copy, NEXT(name)(from, from_offset, to, to_offset, count, flags), \
-                        is_counted);                                                      \
+#define COPIES(name, is_counted)                                                           \
+    WRAP(ssize_t, name,                                                                    \
+         (int from, int64_t *from_offset, int to, int64_t *to_offset, size_t count,        \
+          unsigned flags))                                                                 \
+    {                                                                                      \
+        struct copy copy = begin_copy(from, to, is_counted);                               \
+        return end_copy(copy, NEXT(name)(from, from_offset, to, to_offset, count, flags)); \
     }
 
 PLAIN(IO_READ, read, SYS_read, void *)

@@ -29,6 +29,7 @@ enum bypass {
     BYPASS_IO_URING,
     BYPASS_AIO,
     BYPASS_MAPPING,
+    BYPASS_KERNEL,
     BYPASSES
 };
 

@@ -15,15 +15,30 @@ void note_traffic(enum direction direction, int64_t calls, int64_t bytes)
     struct traffic *traffic =
         &logbook->shards[(unsigned)sched_getcpu() % LOGBOOK_SHARDS].elsewhere[direction];
     errno = saved_errno;
-    ADD(traffic->calls, calls);
+    if (calls)
+        ADD(traffic->calls, calls);
     if (bytes)
         ADD(traffic->bytes, bytes);
 }
 
-void note_elsewhere(enum io_type io_type, int64_t result)
+static int64_t expected_bytes(enum io_type io_type, size_t most_bytes)
 {
-    if (io_type <= IO_WRITE && (result >= 0 || errno != EBADF))
-        note_traffic((enum direction)io_type, 1, result < 0 ? 0 : result);
+    return io_type != IO_WRITE ? 0 : most_bytes < INT32_MAX ? (int64_t)most_bytes : INT32_MAX;
+}
+
+void expect_elsewhere(enum io_type io_type, size_t most_bytes)
+{
+    if (io_type <= IO_WRITE)
+        note_traffic((enum direction)io_type, 1, expected_bytes(io_type, most_bytes));
+}
+
+long settle_elsewhere(enum io_type io_type, size_t most_bytes, long result)
+{
+    int64_t calls = -(result < 0 && errno == EBADF);
+    int64_t bytes = (result < 0 ? 0 : result) - expected_bytes(io_type, most_bytes);
+    if (io_type <= IO_WRITE && (calls || bytes))
+        note_traffic((enum direction)io_type, calls, bytes);
+    return result;
 }
 
 /* Opening the registry, and the headers of each object, take no more than this. */
@@ -84,14 +99,14 @@ long note_submitted(long count)
 WRAP(int, eventfd_read, (int fd, uint64_t *value))
 {
     int result = NEXT(eventfd_read)(fd, value);
-    note_elsewhere(IO_READ, result ? result : (int)sizeof *value);
+    note_traffic(READING, 1, result ? 0 : (int)sizeof *value);
     return result;
 }
 
 WRAP(int, eventfd_write, (int fd, uint64_t value))
 {
     int result = NEXT(eventfd_write)(fd, value);
-    note_elsewhere(IO_WRITE, result ? result : (int)sizeof value);
+    note_traffic(WRITING, 1, result ? 0 : (int)sizeof value);
     return result;
 }
 

@@ -155,6 +155,9 @@ WRAP(int, msync, (void *address, size_t size, int flags))
     if (flags & MS_SYNC && start_recording())
         file = mapped_file_at((uintptr_t)address);
     errno = saved_errno;
+    /* However small, it holds data. */
+    if (logbook && file.series != ELSEWHERE && !IOLAT_LOAD(logbook->maps_for_writing))
+        IOLAT_STORE(logbook->maps_for_writing, true);
     iolat_op op = file.series == ELSEWHERE ? (iolat_op){0} : begin_on(-1, file.series);
     int result = NEXT(msync)(address, size, flags);
     if (op.writer)

@@ -39,6 +39,7 @@ enum {
     DECIMAL_SIZE = sizeof "4294967295",
     PATH_SIZE = 1024, /* a signal handler can have a small stack */
     DEVICE_NAME_SIZE = 32,
+    LIKELY_MOST_BYTES = 1 << 20, /* where telling a call's size would mean trusting its pointers */
 };
 
 #define ADD(place, amount) __atomic_fetch_add(&(place), (amount), __ATOMIC_RELAXED)
@@ -69,8 +70,12 @@ bool never_records(void);
 /* Accounts for calls that the kernel counts as reads or writes, and that are in no such series. */
 void note_traffic(enum direction direction, int64_t calls, int64_t bytes);
 
-/* The same for one call that has just returned, if it is a read or a write. */
-void note_elsewhere(enum io_type io_type, int64_t result);
+/*
+ * The same for one call, if it is a read or a write. It is accounted for beforehand, since a signal
+ * can kill the process as it returns, as SIGPIPE does: and so with the most that it can write.
+ */
+void expect_elsewhere(enum io_type io_type, size_t most_bytes);
+long settle_elsewhere(enum io_type io_type, size_t most_bytes, long result);
 
 /* Accounts for what exec and the loader have read. */
 void note_loading(void);

@@ -31,11 +31,13 @@ static ssize_t read_stream(FILE *stream, void *data, ssize_t count)
 static ssize_t write_stream(FILE *stream, const void *data, ssize_t count)
 {
     unsigned series = count > 0 ? series_on(stream->_fileno, IO_WRITE) : ELSEWHERE;
-    iolat_op op = series == ELSEWHERE ? (iolat_op){0} : begin_on(stream->_fileno, series);
+    if (series == ELSEWHERE) {
+        expect_elsewhere(IO_WRITE, (size_t)count);
+        return settle_elsewhere(IO_WRITE, (size_t)count, _IO_file_write(stream, data, count));
+    }
+    iolat_op op = begin_on(stream->_fileno, series);
     ssize_t written = _IO_file_write(stream, data, count);
     end_on(stream->_fileno, op, written < count ? -1 : written, AT_POSITION);
-    if (series == ELSEWHERE)
-        note_elsewhere(IO_WRITE, written);
     return written;
 }
 

@@ -13,8 +13,8 @@ static long timed(long number, const long words[6], enum io_type io_type, int64_
 
 static long copied(long number, const long words[6], long from, long to)
 {
-    struct copy copy = begin_copy((int)from, (int)to);
-    return end_copy(copy, pass_on(number, words), number != SYS_splice);
+    struct copy copy = begin_copy((int)from, (int)to, number != SYS_splice);
+    return end_copy(copy, pass_on(number, words));
 }
 
 static long closing(long number, const long words[6], long first, long last)

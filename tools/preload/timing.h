@@ -42,31 +42,29 @@ IOLAT_PRIVATE void end_on(int fd, iolat_op op, int64_t result, int64_t offset)
 
 /* Makes a call that returns as read does, in one way if it is on storage and in another if not. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define RETURN_TIMED_OR(type, io_type, fd, offset, on_storage, elsewhere) \
-    unsigned series = series_on(fd, io_type);                             \
-    if (series == ELSEWHERE) {                                            \
-        type untimed = elsewhere;                                         \
-        note_elsewhere(io_type, untimed);                                 \
-        return untimed;                                                   \
-    }                                                                     \
-    iolat_op op = begin_on(fd, series);                                   \
-    type result = on_storage;                                             \
-    end_on(fd, op, result, offset);                                       \
+#define RETURN_TIMED_OR(type, io_type, fd, size, offset, on_storage, elsewhere) \
+    unsigned series = series_on(fd, io_type);                                   \
+    if (series == ELSEWHERE) {                                                  \
+        expect_elsewhere(io_type, size);                                        \
+        return (type)settle_elsewhere(io_type, size, elsewhere);                \
+    }                                                                           \
+    iolat_op op = begin_on(fd, series);                                         \
+    type result = on_storage;                                                   \
+    end_on(fd, op, result, offset);                                             \
     return result
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define RETURN_TIMED(type, io_type, fd, offset, call) \
-    RETURN_TIMED_OR(type, io_type, fd, offset, call, call)
+    RETURN_TIMED_OR(type, io_type, fd, LIKELY_MOST_BYTES, offset, call, call)
 
 /* A copy counts once: for the file that it writes, or else for the one that it reads. */
 struct copy {
     iolat_op op;
     int fd;
+    bool is_counted; /* the kernel counts all but splice as a read and a write */
 };
 
-__attribute__((visibility("hidden"))) struct copy begin_copy(int from, int to);
-
-/* The kernel counts sendfile and copy_file_range, but not splice, as a read and a write. */
-__attribute__((visibility("hidden"))) long end_copy(struct copy copy, long result, bool is_counted);
+__attribute__((visibility("hidden"))) struct copy begin_copy(int from, int to, bool is_counted);
+__attribute__((visibility("hidden"))) long end_copy(struct copy copy, long result);
 
 #endif

@@ -149,9 +149,10 @@ TEST(readers_see_the_oldest_of_many_operations_that_end_in_any_order)
         while (ended[oldest])
             oldest++;
         iolat_snapshot *snapshot = take(registry, IOLAT_TOTALS);
-        assert_int_equal(snapshot->flight_count, 1);
-        assert_int_equal(snapshot->flights[0].series, oldest);
-        assert_int_equal(snapshot->flights[0].count, left);
+        assert_int_equal(snapshot->flight_count, left);
+        assert_true(snapshot->flights[0].series == oldest ||
+                    snapshot->flights[0].age_ns == snapshot->flights[1].age_ns);
+        assert_int_equal(snapshot->flights[0].count, 1);
         iolat_snapshot_free(snapshot);
         size_t next = draw(&seed) % DEPTH;
         while (ended[next])

@@ -96,8 +96,8 @@ TEST(so_does_a_registry)
     bool cut_short = true;
     for (int steps = 0; cut_short; steps++) {
         registry = new_registry(IOLAT_REGISTRY_MIN_SIZE);
-        for (char name = 'a'; name < 'k'; name++)
-            series_named(registry, (char[]){name, 0});
+        for (int name = 'a'; name < 'k'; name++)
+            series_named(registry, (char[]){(char)name, 0});
         cut_short = kill_within(record_three, record_the_fourth, steps);
         uint64_t counted = expect_whole_registry(0);
         assert_true(cut_short || counted);

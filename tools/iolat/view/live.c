@@ -74,7 +74,7 @@ bool print_stuck(const struct operation *oldest, int64_t in_flight)
     if (would_block(stderr))
         return false;
     char *text = name_of(oldest->labels);
-    if (oldest->path)
+    if (oldest->path && !labels_get(oldest->labels, "file"))
         append_text(&text, " of %s", oldest->path);
     if (oldest->size.value && oldest->offset.known)
         append_text(&text, " at offset %" PRId64, oldest->offset.value);

@@ -35,7 +35,7 @@ void print_registry_section(FILE *out, const struct result *result)
         line_add(&line, "%" PRId64 " writer%s running", writers, writers == 1 ? "" : "s");
     if (registry->live.known && !registry->live.value && registry->timing.known)
         line_add(&line, "nothing records into it now");
-    if (result->coverage.read.known && result->coverage.write.known)
+    if (result->series.count && result->coverage.read.known && result->coverage.write.known)
         line_add(&line, "saw %d%% of reads and %d%% of writes",
                  (int)(fmin(fabs(result->coverage.read.value), 1) * 100),
                  (int)(fmin(fabs(result->coverage.write.value), 1) * 100));

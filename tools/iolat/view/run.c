@@ -44,6 +44,8 @@ static void print_operation(FILE *out, const struct operation *op)
         line_add(&line, "%s at %" PRId64, size_words(op->size.value).text, op->offset.value);
     else if (op->size.value)
         line_add(&line, "%s", size_words(op->size.value).text);
+    else if (op->offset.known && op->path)
+        line_add(&line, "at %" PRId64, op->offset.value);
     if (labels_get(op->labels, "host"))
         line_add(&line, "on %s", labels_get(op->labels, "host"));
     if (op->pid.value)

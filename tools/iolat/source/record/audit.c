@@ -6,9 +6,14 @@
 #include <string.h>
 
 /* What libc and the loader do by themselves, as for dlopen or sysconf; and su, for PAM. */
-static const struct traffic usual = {32, 64 * KIB};
-static const struct traffic usual_a_second = {2, KIB};
-static const struct traffic usual_for_a_switcher = {500, MIB};
+static const struct traffic usual[DIRECTIONS] = {{32, 64 * KIB}, {2, 4 * KIB}};
+static const struct traffic usual_a_second[DIRECTIONS] = {{2, KIB}, {0, 0}};
+static const struct traffic usual_for_a_switcher[DIRECTIONS] = {{500, MIB}, {20, 16 * KIB}};
+
+enum {
+    FEW_SUBMISSIONS = 32,
+    FEW_MAPPED_BYTES = 256 << 10
+};
 
 struct judgement {
     double seen[DIRECTIONS];
@@ -40,14 +45,17 @@ static void weigh_calls(struct judgement *judgement, const struct accounts *acco
 {
     struct traffic seen = seen_in(accounts, way);
     struct traffic unseen = accounts->kernel.calls[way];
+    unseen.calls -= accounts->timed[way].calls + accounts->elsewhere[way].calls;
+    unseen.bytes -= accounts->timed[way].bytes + accounts->elsewhere[way].bytes;
+    /* A call on a pipe that a signal restarts counts twice in the kernel, but moves no more. */
+    unseen.calls =
+        max64(min64(unseen.calls, unseen.bytes), unseen.calls - accounts->elsewhere[way].calls);
     const struct {
         struct traffic traffic;
         int64_t times;
-    } explained[] = {{accounts->timed[way], 1},
-                     {accounts->elsewhere[way], 1},
-                     {usual, has_shim},
-                     {usual_a_second, accounts->elapsed_ns / SECOND},
-                     {usual_for_a_switcher, has_shim * accounts->switchers}};
+    } explained[] = {{usual[way], has_shim},
+                     {usual_a_second[way], accounts->elapsed_ns / SECOND},
+                     {usual_for_a_switcher[way], has_shim * accounts->switchers}};
     for (size_t i = 0; i < LENGTH(explained); i++) {
         unseen.calls -= explained[i].traffic.calls * explained[i].times;
         unseen.bytes -= explained[i].traffic.bytes * explained[i].times;
@@ -66,13 +74,13 @@ static bool weigh_device(struct judgement *judgement, const struct accounts *acc
                          enum bypass suspect)
 {
     struct traffic seen = seen_in(accounts, way);
-    bool is_wary = suspect != BYPASS_UNKNOWN;
-    double a_call = !is_wary                    ? 2 * MIB
-                    : way == READING            ? 128 * KIB
-                    : suspect == BYPASS_MAPPING ? 8 * KIB
-                                                : 0;
+    bool is_wary = suspect != BYPASS_KERNEL;
+    int64_t a_call = !is_wary                    ? 2 * MIB
+                     : way == READING            ? 128 * KIB
+                     : suspect == BYPASS_MAPPING ? 8 * KIB
+                                                 : 0;
     double excess = (double)(accounts->kernel.device_bytes[way] - seen.bytes) -
-                    a_call * (double)seen.calls - (double)(is_wary ? 256 * KIB : 32 * MIB);
+                    (double)a_call * (double)seen.calls - (double)(is_wary ? 256 * KIB : 32 * MIB);
     return (is_wary || way == WRITING) &&
            weigh(judgement, way, seen.bytes, (int64_t)fmax(excess, 0), suspect);
 }
@@ -80,19 +88,19 @@ static bool weigh_device(struct judgement *judgement, const struct accounts *acc
 struct audit audit_judge(const struct accounts *accounts, struct signs signs)
 {
     struct judgement judgement = {{1, 1}, 1, BYPASS_NONE};
-    int64_t submissions = accounts->submissions > usual.calls ? accounts->submissions : 0;
+    int64_t submissions = accounts->submissions > FEW_SUBMISSIONS ? accounts->submissions : 0;
     enum bypass suspect = submissions || signs.has_ring ? BYPASS_IO_URING
                           : signs.has_foreign_aio       ? BYPASS_PROCESS
-                                                        : BYPASS_UNKNOWN;
+                                                        : BYPASS_KERNEL;
     bool moved[DIRECTIONS];
     for (size_t way = 0; way < DIRECTIONS; way++)
         weigh_calls(&judgement, accounts, way, signs.has_shim);
-    weigh(&judgement, READING, seen_in(accounts, READING).bytes, accounts->mapped_bytes,
-          BYPASS_MAPPING);
+    weigh(&judgement, READING, seen_in(accounts, READING).bytes,
+          accounts->mapped_bytes < FEW_MAPPED_BYTES ? 0 : accounts->mapped_bytes, BYPASS_MAPPING);
     moved[READING] = weigh_device(&judgement, accounts, READING, suspect);
-    moved[WRITING] = weigh_device(
-        &judgement, accounts, WRITING,
-        suspect == BYPASS_UNKNOWN && signs.maps_for_writing ? BYPASS_MAPPING : suspect);
+    moved[WRITING] =
+        weigh_device(&judgement, accounts, WRITING,
+                     suspect == BYPASS_KERNEL && signs.maps_for_writing ? BYPASS_MAPPING : suspect);
 
     /* What a ring reads from the cache is in no counter, and its requests have no direction. */
     struct audit audit = {0};
@@ -103,7 +111,7 @@ struct audit audit_judge(const struct accounts *accounts, struct signs signs)
         audit.seen[way] = (int32_t)(judgement.seen[way] * WHOLLY_SEEN);
     }
     audit.bypass = judgement.bypass;
-    if (signs.has_ring && !audit.bypass && !submissions)
+    if (signs.has_ring && !audit.bypass)
         audit = (struct audit){{NOT_MEASURED, NOT_MEASURED}, .bypass = BYPASS_IO_URING};
     return audit;
 }
@@ -172,7 +180,7 @@ static void name_culprit(struct audit *audit, const struct family *family,
     for (size_t i = 0; i < LENGTH(family->busiest) && audit->bypass == BYPASS_UNKNOWN; i++) {
         const struct busiest *busiest = &family->busiest[i];
         int64_t unseen = busiest->calls - (busiest->has_shim ? explained : 0);
-        if (unseen > usual.calls && unseen > (all - explained) / 4) {
+        if (unseen > usual[READING].calls && unseen > (all - explained) / 4) {
             audit->bypass = busiest->has_shim ? BYPASS_RAW_CALLS : BYPASS_PROCESS;
             memcpy(audit->process, busiest->name, sizeof audit->process);
         }

@@ -15,6 +15,8 @@ static char *cause_of(const struct audit *audit)
         [BYPASS_IO_URING] = "io_uring",
         [BYPASS_AIO] = "asynchronous I/O whose completions the program reaps without libaio",
         [BYPASS_MAPPING] = "mapped files, which are read and written with no call",
+        [BYPASS_KERNEL] = "what the kernel writes for the program with no call, as when overlayfs "
+                          "copies a file up, or a file system its metadata",
     };
     bool is_listed = audit->bypass > 0 && audit->bypass < BYPASSES;
     char *valid = as_utf8(name);
