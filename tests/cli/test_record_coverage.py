@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 
 import pytest
 from live import Engine, count, program, registry_of, report
@@ -84,6 +85,11 @@ def test_nor_do_calls_on_pipes_that_signals_cut_short(record, script):
     result, _ = record("bash", "-c", f"head -c1 /etc/passwd; {script}")
     assert result["coverage"]["write"] == 1
     assert not result["warnings"]
+
+
+def test_nor_does_what_libc_writes_for_semaphores(record):
+    script = "import multiprocessing as m; [m.Lock() for _ in range(50)]"
+    assert not record(sys.executable, "-B", "-c", script)[0]["warnings"]
 
 
 def test_a_few_unseen_commits_are_not_taken_for_noise(record, tmp_path):

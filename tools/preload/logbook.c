@@ -3,9 +3,11 @@
 #include "wrap.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 
 void note_traffic(enum direction direction, int64_t calls, int64_t bytes)
 {
@@ -108,6 +110,13 @@ WRAP(int, eventfd_write, (int fd, uint64_t value))
     int result = NEXT(eventfd_write)(fd, value);
     note_traffic(WRITING, 1, result ? 0 : (int)sizeof value);
     return result;
+}
+
+WRAP(sem_t *, sem_open, (const char *name, int flags, mode_t mode, unsigned value))
+{
+    if (flags & O_CREAT)
+        note_traffic(WRITING, 1, sizeof(sem_t));
+    return NEXT(sem_open)(name, flags, mode, value);
 }
 
 WRAP(int, pthread_setname_np, (pthread_t thread, const char *name))

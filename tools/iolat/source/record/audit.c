@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* What libc and the loader do by themselves, as for dlopen or sysconf; and su, for PAM. */
-static const struct traffic usual[DIRECTIONS] = {{32, 64 * KIB}, {2, 4 * KIB}};
+static const struct traffic usual[DIRECTIONS] = {{32, 64 * KIB}, {4, 4 * KIB}};
 static const struct traffic usual_a_second[DIRECTIONS] = {{2, KIB}, {0, 0}};
 static const struct traffic usual_for_a_switcher[DIRECTIONS] = {{500, MIB}, {20, 16 * KIB}};
 
