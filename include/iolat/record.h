@@ -30,16 +30,25 @@ typedef struct iolat_op {
     size_t series;
 } iolat_op;
 
+IOLAT_PRIVATE void iolat_private_prefetch(const void *near, intptr_t lines)
+{
+    __builtin_prefetch((const void *)((intptr_t)near + lines * IOLAT_PRIVATE_UNIT)); // NOLINT
+}
+
 IOLAT_PRIVATE iolat_op iolat_private_begin(iolat_registry *registry, int series, int fd)
 {
     iolat_op op = {iolat_private_writer_for(registry, series), {0}, iolat_private_index(series)};
     if (IOLAT_UNLIKELY(!op.writer))
         return op;
     /* With many series their counters are not in the cache, and can come while the I/O runs. */
-    const struct iolat_private_link *link = &op.writer->links[op.series];
-    __builtin_prefetch(link->cell);
-    __builtin_prefetch((const void *)((uintptr_t)link->cell + IOLAT_PRIVATE_UNIT)); // NOLINT
-    __builtin_prefetch(link->due);
+    if (op.writer->links_used > 64) {
+        const struct iolat_private_link *link = &op.writer->links[op.series];
+        iolat_private_prefetch(link->cell, 0);
+        iolat_private_prefetch(link->cell, 1);
+        iolat_private_prefetch(link->due, -1);
+        iolat_private_prefetch(link->due, 0);
+        iolat_private_prefetch(link->due, 1);
+    }
     op.start = iolat_clock_read(op.writer->clock);
     if (IOLAT_LIKELY(op.writer->flight))
         iolat_private_show(op.writer->flight, op.series, fd, op.start);

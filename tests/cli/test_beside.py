@@ -66,6 +66,17 @@ def test_sync_every_reaches_the_disk_that_often(iolat, slowfs):
     assert (result["workload"]["sync"], result["workload"]["sync_every"]) == ("fdatasync", 10)
 
 
+def test_cold_writes_that_never_came_to_a_sync_did_not_measure_the_disk(iolat, tmp_path):
+    options = ["--size=8M", "--cache=cold", "--sync-every=100000", "--count=1000"]
+    assert iolat.json("write", tmp_path, *options, status=3)["status"] == "failed"
+
+
+def test_a_checkpoint_too_small_to_be_one_is_refused(iolat, slowfs):
+    slowfs.set_free_space(8 << 20)
+    said = iolat("write", slowfs.path, "--size=1M", "--beside=checkpoint", status=2).stderr
+    assert "too little free space" in " ".join(said.split())
+
+
 def test_wal_takes_a_block_size_and_jobs(iolat, tmp_path):
     options = ["--size=1M", "--count=40", "--block-size=16k", "--jobs=2"]
     result = iolat.json("wal", tmp_path, *options, status=None)

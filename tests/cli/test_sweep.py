@@ -2,6 +2,7 @@
 
 import json
 import signal
+import tempfile
 
 import pytest
 from devices import without_io_uring
@@ -80,6 +81,25 @@ def test_errors_end_it_with_no_capacity_and_no_verdict(iolat, slowfs):
     result = iolat.json("sweep", data, "--slo", "p99=1s", status=3)
     assert result["sweep"] == {"over": "rate"} and "verdict" not in result
     assert series(result)["errors_by_errno"]["EIO"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--slo=p99=1us --slo=p50=1s", "takes one --slo"),
+        ("--over=depth --over=jobs", "takes one --over"),
+        ("--workload=write --sync-every=2 --slo=p50=1s", "leave out the syncs"),
+        ("--over=depth --engine=sync", "--over depth conflicts"),
+    ],
+)
+def test_what_it_could_only_judge_in_part_is_refused(iolat, tmp_path, options, cause):
+    assert cause in " ".join(iolat("sweep", tmp_path, *options.split(), status=2).stderr.split())
+
+
+def test_memory_keeps_no_objective(iolat):
+    options = ["--size=1M", "--slo=p50=1s", "--over=jobs=1", "--duration=50ms"]
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        assert "in memory" in iolat.json("sweep", folder, *options, status=1)["verdict"]["message"]
 
 
 def test_commits_that_are_not_durable_keep_no_objective(iolat, disks):

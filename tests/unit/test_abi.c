@@ -50,6 +50,7 @@ TEST(the_layouts_are_those_of_abi_1)
     AT(writer, flight, 48);
     AT(writer, resets, 56);
     AT(writer, busy, 60);
+    AT(writer, links_used, 62);
     AT(writer, links, 80);
     AT(struct iolat_private_link, due, 8);
     AT(struct iolat_private_link, window, 16);

@@ -82,12 +82,18 @@ static int run_phases(struct session *session, struct sweep_plan plan)
         plan.workload = workload_accompanied(plan.workload);
         sweep_perform(&plan, &rig.rig, &outcome);
     }
+    /* Memory has no cap of its own. */
+    if (session->target.storage.in_memory && outcome.cap != CAP_DEPTH) {
+        outcome.cap = CAP_CPU;
+        outcome.larger = (struct load){0};
+    }
     /* Operations that failed or never returned are in no histogram, so the rest must not pass. */
     int status = result->status == RESULT_FAILED || session->dog.abandoned ? EXIT_ERROR : EXIT_DONE;
     answer_add(result, &plan.workload,
                status ? &(struct outcome_of_sweep){.decision = DECISION_UNDECIDED} : &outcome);
     if (!status && plan.workload.slo.limit_ns)
-        status = answer_judge(result, &plan.workload, &outcome, rig.not_durable);
+        status = answer_judge(result, &plan.workload, &outcome, &session->target.storage,
+                              rig.not_durable);
     free(rig.not_durable);
     return status;
 }

@@ -139,30 +139,41 @@ int parse_sweep(int argc, char **argv, const struct command_help *help,
 {
     struct option_table table = {0};
     struct workload *w = &plan->workload;
-    const char *over = "rate";
-    const char *slo = NULL;
+    struct text_list over = {0};
+    struct text_list slo = {0};
     int kind = KIND_READ;
     *plan = (struct sweep_plan){.workload = workload_defaults()};
     w->swept = AXIS_RATE;
     option_add(&table, (struct cli_option){"over", OVER_NAMES,
                                            "what to vary; add =V,V... to choose the values (rate)",
-                                           OPTION_TEXT, .value = &over});
+                                           OPTION_LIST, .value = &over});
     option_add(&table, (struct cli_option){"workload", "read|write|mix|wal",
                                            "the operations, as in the command of that name (read)",
                                            OPTION_CHOICE, .value = &kind});
     option_add(&table, (struct cli_option){"slo", "pN=TIME",
                                            "find the highest load that keeps this percentile under "
                                            "this time",
-                                           OPTION_TEXT, .value = &slo});
+                                           OPTION_LIST, .value = &slo});
     add_measurement_options(&table, measurement, w,
                             "read-percent engine depth jobs block-size size pattern cache sync "
                             "sync-every overwrite beside");
     *path = parse_options(argc, argv, help, &table).items[0];
 
     struct workload_choices *choices = &measurement->choices;
-    if (parse_over(over, &table, choices, plan) || (slo && parse_slo(slo, &w->slo)) ||
-        settle_kind(kind, choices, w) || (kind == KIND_WAL && check_log_directory(*path)))
+    if (over.count > 1 || slo.count > 1)
+        return fail(EXIT_REFUSED, "a sweep takes one --%s: run one for each",
+                    slo.count > 1 ? "slo" : "over");
+    if (slo.count && w->sync_every > 1)
+        return fail(EXIT_REFUSED, "--slo conflicts with --sync-every: it would judge the writes, "
+                                  "and leave out the syncs that they wait for");
+    if (parse_over(over.count ? over.items[0] : "rate", &table, choices, plan) ||
+        (slo.count && parse_slo(slo.items[0], &w->slo)) || settle_kind(kind, choices, w) ||
+        (kind == KIND_WAL && check_log_directory(*path)))
         return EXIT_REFUSED;
     settle_concurrency(choices, plan);
+    if (w->swept == AXIS_DEPTH && !engines[choices->engine]->queues)
+        return fail(EXIT_REFUSED,
+                    "--over depth conflicts with the %s engine, which has one operation in flight",
+                    engines[choices->engine]->name);
     return EXIT_DONE;
 }

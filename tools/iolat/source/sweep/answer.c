@@ -1,5 +1,6 @@
 #include "source/sweep/answer.h"
 
+#include "source/workload/ruling.h"
 #include "util/names.h"
 #include "util/units.h"
 
@@ -98,13 +99,20 @@ static char *capacity_sentences(const struct outcome_of_sweep *outcome)
     /* The curve of a disk that changed is of two disks. */
     if (outcome->knee_value && !outcome->late_per_s)
         add_knee(&text, outcome);
+    else if (outcome->knee_value)
+        append_text(&text, " No knee is given, since the disk changed meanwhile.");
     add_cap(&text, outcome);
     if (w->swept == AXIS_BLOCK_SIZE && outcome->cap == CAP_UNKNOWN)
         append_text(&text, " Bytes a second were still rising there.");
+    if (w->sync_every > 1)
+        append_text(
+            &text,
+            " The rows are of the writes alone: for the syncs, see report --filter io_type=fsync.");
     return text;
 }
 
-static char *objective_sentences(const struct workload *w, const struct outcome_of_sweep *outcome)
+static char *objective_sentences(const struct result *result, const struct workload *w,
+                                 const struct outcome_of_sweep *outcome)
 {
     static const char *const starts[DECISIONS][2] = {{"T", "he highest load seen to keep"},
                                                      {"N", "o load was shown to keep"},
@@ -123,8 +131,9 @@ static char *objective_sentences(const struct workload *w, const struct outcome_
                         number_words(outcome->missed_per_s).text);
     } else if (outcome->decision == DECISION_UNDECIDED) {
         append_text(&text, ", but one may. %s",
-                    outcome->late_per_s ? "The disk changed meanwhile: run it again"
-                                        : "A longer --duration for each step would tell");
+                    result->status == RESULT_INTERRUPTED ? "The sweep was interrupted"
+                    : outcome->late_per_s ? "The disk changed meanwhile: run it again"
+                                          : "A longer --duration for each step would tell");
     } else if (outcome->missed_per_s) {
         append_text(&text, ", down to %s a second, where %.3g%% took longer",
                     number_words(outcome->missed_per_s).text, 100 * outcome->slow_share);
@@ -152,7 +161,7 @@ static void warn_of_change(struct result *result, const struct workload *w,
     char *start = opening(w, "T", "he disk changed during the sweep");
     result_warn(
         result, "disk-changed",
-        "%s: it did %s %s a second at first, and %s at the end. %s The steps are not all of "
+        "%s: it did up to %s %s a second early on, and %s at the end. %s The steps are not all of "
         "one disk%s.",
         start, number_words(outcome->early_per_s).text, noun_of(w),
         number_words(outcome->late_per_s).text, cause_of_change(w, outcome),
@@ -180,17 +189,24 @@ void answer_add(struct result *result, const struct workload *w,
     if (outcome->late_per_s)
         warn_of_change(result, w, outcome);
     if (w->beside && !w->accompanied && outcome->decision == DECISION_PASS && w->slo.limit_ns)
-        APPEND(result->findings, (struct warning){.code = copy_text("alone"),
-                                                  .message = objective_sentences(w, outcome)});
+        APPEND(result->findings,
+               (struct warning){.code = copy_text("alone"),
+                                .message = objective_sentences(result, w, outcome)});
 }
 
 int answer_judge(struct result *result, const struct workload *w,
-                 const struct outcome_of_sweep *outcome, const char *not_durable)
+                 const struct outcome_of_sweep *outcome, const struct storage *storage,
+                 const char *not_durable)
 {
-    enum decision decision = not_durable ? DECISION_FAIL : outcome->decision;
-    result->verdict = verdict_make(
-        decision, not_durable ? format("No load counts, since nothing is durable: %s.", not_durable)
-                              : objective_sentences(w, outcome));
+    bool is_no_disk = storage->in_memory && w->cache != CACHE_WARM;
+    enum decision decision = not_durable || is_no_disk ? DECISION_FAIL : outcome->decision;
+    char *message = not_durable
+                        ? format("No load counts, since nothing is durable: %s.", not_durable)
+                    : is_no_disk ? copy_text("No load counts, since the file system is in memory.")
+                                 : objective_sentences(result, w, outcome);
+    if (decision == DECISION_PASS && w->sync != SYNC_NONE && storage->unseen_below)
+        append_text(&message, " %s", DURABILITY_UNSEEN);
+    result->verdict = verdict_make(decision, message);
     result->verdict.threshold_ns = WHOLE(w->slo.limit_ns);
     result->sweep.within_slo_per_s = known(decision == DECISION_PASS ? outcome->within_per_s : 0);
     return decision_exit_status(decision);

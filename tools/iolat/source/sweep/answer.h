@@ -3,6 +3,7 @@
 #define SOURCE_SWEEP_ANSWER_H
 
 #include "source/sweep/sweep.h"
+#include "source/workload/storage.h"
 
 /* The workload, without what the steps vary or the sweep chooses. */
 struct workload_facts sweep_workload_facts(const struct sweep_plan *plan);
@@ -14,6 +15,7 @@ void answer_add(struct result *result, const struct workload *workload,
 
 /* Sets the verdict on the objective, and returns the exit status. not_durable may be NULL. */
 int answer_judge(struct result *result, const struct workload *workload,
-                 const struct outcome_of_sweep *outcome, const char *not_durable);
+                 const struct outcome_of_sweep *outcome, const struct storage *storage,
+                 const char *not_durable);
 
 #endif

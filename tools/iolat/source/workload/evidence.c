@@ -212,7 +212,9 @@ struct evidence evidence_weigh(const struct storage *storage, const struct workl
     if (workload->cache == CACHE_DIRECT)
         evidence.unreached[1] = share_over(most_written(&hearing, writes), writes);
     /* With no sync, a buffered write waits for a device only to read the rest of its page. */
-    if (workload->cache == CACHE_COLD && !workload->reads && workload->sync == SYNC_NONE)
+    bool never_synced = workload->sync == SYNC_NONE ||
+                        (workload->sync_every > 1 && seen->ended && !seen->ops[OP_SYNC].count);
+    if (workload->cache == CACHE_COLD && !workload->reads && never_synced)
         evidence.unreached[1] = share_over(most_read(&hearing, writes), writes);
     /* A checkpoint that has ended has synced all that it wrote, in requests of any size. */
     if (workload_is_neighbour(workload) && seen->ended && seen->counted.has_serving)

@@ -5,6 +5,7 @@
 
 enum {
     BURST_WRITES = 2048,
+    LEAST_CHECKPOINT_BYTES = 8 << 20, /* bursts of 128 pages */
     SCANNING_JOBS = 2
 };
 
@@ -76,6 +77,9 @@ struct refusal neighbour_open(struct neighbour *neighbour, const struct target *
     } else if (host->kind == TARGET_FILE &&
                !is_on_same_disk(&host->storage, &neighbour->target.storage)) {
         cause = "the directory of the file is on another disk";
+    } else if (neighbour->workload.writes && neighbour->target.size < LEAST_CHECKPOINT_BYTES) {
+        cause = "a checkpoint needs a file of 8 MiB, and there is too little free space";
+        way_out = "free some space";
     } else if (!target_has_room(&neighbour->target,
                                 neighbour->target.size + (host->blank ? host->size : 0))) {
         cause = "there is not enough free space for both files";

@@ -69,9 +69,7 @@ int ruling_deliver(const struct ruling *ruling, const struct storage *storage,
             write_rested(out, &ruling->rested);
         }
         if (storage->unseen_below)
-            fputs(" No device could be seen under it, so it is not known whether a commit is "
-                  "durable.",
-                  out);
+            fputs(" " DURABILITY_UNSEEN, out);
         else
             fprintf(out, " The device's write cache mode is %s.",
                     storage->write_cache ? storage->write_cache : "unknown");

@@ -4,6 +4,9 @@
 
 #include "source/workload/run.h"
 
+#define DURABILITY_UNSEEN \
+    "No device could be seen under it, so it is not known whether a commit is durable."
+
 struct ruling {
     int64_t threshold_ns;
     struct trial busy;
