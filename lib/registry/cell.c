@@ -128,10 +128,12 @@ void iolat_private_link_cell(writer *self, size_t series)
     struct slot *slot = slot_of(self);
     self->links[series].due = &self->nowhere;
     struct own_cell *own = find_cell(self->registry, slot, series);
+    bool is_new = !own;
     own = own ? own : add_cell(self->registry, slot, series);
     if (!own)
         return;
-    inherit(self->registry, own);
+    if (!is_new)
+        inherit(self->registry, own);
     RELEASE(own->cell.generation, IOLAT_LOAD(slot->generation));
     self->links[series].cell = &own->cell;
 }
@@ -148,6 +150,11 @@ static void open_window(struct iolat_private_link *link, int64_t most_ns)
                 opens ? (uint64_t)(high_ns - low_ns + 1) << 32 | (uint64_t)low_ns : 0);
 }
 
+static bool has_chunk(const cell *of, size_t bucket)
+{
+    return IOLAT_LOAD(of->chunks[bucket / CHUNK_BUCKETS]);
+}
+
 static bool record_in_own(writer *self, struct iolat_private_link *link, struct outcome outcome,
                           int64_t slow_ns)
 {
@@ -156,12 +163,27 @@ static bool record_in_own(writer *self, struct iolat_private_link *link, struct 
         iolat_private_add(own, IOLAT_PRIVATE_ERRORS, 1);
         return true;
     }
-    if (!need_chunk(self->registry, own, outcome.bucket, FOR_THREAD))
+    if (!has_chunk(own, outcome.bucket) &&
+        !need_chunk(self->registry, own, outcome.bucket, FOR_THREAD))
         return false;
-    widen(&own->min_ns, &own->max_ns, outcome.ns, outcome.ns);
+    if (outcome.ns < IOLAT_LOAD(own->min_ns))
+        IOLAT_STORE(own->min_ns, outcome.ns);
+    if (outcome.ns > IOLAT_LOAD(own->max_ns))
+        IOLAT_STORE(own->max_ns, outcome.ns);
     open_window(link, slow_ns);
     iolat_private_add(own, IOLAT_PRIVATE_BACKWARD_STEPS, outcome.backward);
     return iolat_private_count(self, link, outcome.bucket, outcome.ns, outcome.result);
+}
+
+static bool record_in_own_if_free(writer *self, struct iolat_private_link *link,
+                                  struct outcome outcome, int64_t slow_ns)
+{
+    if (IOLAT_LOAD(self->busy))
+        return false;
+    iolat_private_set_busy(self, true);
+    bool recorded = record_in_own(self, link, outcome, slow_ns);
+    iolat_private_set_busy(self, false);
+    return recorded;
 }
 
 static void add_shared(cell *common, int total, uint64_t amount)
@@ -170,8 +192,9 @@ static void add_shared(cell *common, int total, uint64_t amount)
         IOLAT_STORE(common->totals[total], UINT64_MAX);
 }
 
-static void record_in_common(cell *common, struct chunk *chunk, struct outcome outcome)
+static void record_in_common(const iolat_registry *registry, cell *common, struct outcome outcome)
 {
+    struct chunk *chunk = chunk_of(registry, common, outcome.bucket / CHUNK_BUCKETS);
     if (outcome.result < 0) {
         add_shared(common, IOLAT_PRIVATE_ERRORS, 1);
         return;
@@ -180,7 +203,8 @@ static void record_in_common(cell *common, struct chunk *chunk, struct outcome o
     add_shared(common, IOLAT_PRIVATE_BACKWARD_STEPS, outcome.backward);
     add_shared(common, IOLAT_PRIVATE_SUM_NS, (uint64_t)outcome.ns);
     add_shared(common, IOLAT_PRIVATE_BYTES, (uint64_t)outcome.result);
-    FETCH_ADD(chunk->counts[outcome.bucket % CHUNK_BUCKETS], 1);
+    if (chunk)
+        FETCH_ADD(chunk->counts[outcome.bucket % CHUNK_BUCKETS], 1);
 }
 
 void iolat_private_record_slowly(writer *self, size_t series, int64_t ns, int64_t result,
@@ -196,28 +220,25 @@ void iolat_private_record_slowly(writer *self, size_t series, int64_t ns, int64_
                               ns < 0,
                               offset,
                               path};
-    struct stored_series *stored = series_at(self->registry, series);
+    struct iolat_private_link *link = &self->links[series];
+    const cell *own = link->cell;
+    bool is_notable = result < 0 ? ns >= SLOW_FAILURE_NS
+                                 : ns > IOLAT_SLOW_NS || !own || ns > IOLAT_LOAD(own->max_ns);
+    /* A young series often has a new extreme, and its shared parts are not in the cache. */
+    bool has_room = own && result >= 0 && has_chunk(own, outcome.bucket);
+    if (has_room && !is_notable && record_in_own_if_free(self, link, outcome, IOLAT_SLOW_NS))
+        return;
+
     /* The common cell has each chunk before any other cell does, so a reset needs no memory. */
-    struct chunk *chunk = NULL;
-    if (stored && result >= 0)
-        chunk = need_chunk(self->registry, &stored->common, outcome.bucket, FOR_SERIES);
-    if (!stored || (result >= 0 && !chunk)) {
+    struct stored_series *stored = series_at(self->registry, series);
+    if (!stored || (result >= 0 && !has_room &&
+                    !need_chunk(self->registry, &stored->common, outcome.bucket, FOR_SERIES))) {
         FETCH_ADD(header_of(self->registry)->lost, 1);
         return;
     }
-
-    const cell *own = self->links[series].cell;
-    bool is_notable = result < 0 ? ns >= SLOW_FAILURE_NS
-                                 : ns > IOLAT_SLOW_NS || !own || ns > IOLAT_LOAD(own->max_ns);
     int64_t slow_ns = is_notable ? iolat_private_note_slow(self, stored, outcome) : IOLAT_SLOW_NS;
-    bool recorded = false;
-    if (self->links[series].cell && !IOLAT_LOAD(self->busy)) {
-        iolat_private_set_busy(self, true);
-        recorded = record_in_own(self, &self->links[series], outcome, slow_ns);
-        iolat_private_set_busy(self, false);
-    }
-    if (!recorded)
-        record_in_common(&stored->common, chunk, outcome);
+    if (!own || !record_in_own_if_free(self, link, outcome, slow_ns))
+        record_in_common(self->registry, &stored->common, outcome);
     /* Last, as readers take these first: so they never add up to more than the errors. */
     if (result < 0 && result != -LAST_ERRNO)
         iolat_private_note_errno(self->registry, stored, (int)-result);
