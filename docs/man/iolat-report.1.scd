@@ -10,7 +10,8 @@ iolat-report - show, merge or convert latency histograms
 
 # DESCRIPTION
 
-An _input_ is a saved result, a registry, fio's *json+* output, or a directory,
+An _input_ is a saved result, a registry, fio's JSON output, one of its latency
+or histogram logs, an HdrHistogram log, or a directory,
 of which the files named \*.json are read.
 With *-* or no _input_, standard input is read.
 

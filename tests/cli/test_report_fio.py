@@ -52,8 +52,16 @@ def test_latencies_past_the_last_bin_are_not_stuck_at_17_seconds(iolat, output):
     clat = {"min": 1000, "max": 60 * SECOND, "mean": 30.0 * SECOND, "N": 3, "bins": bins}
     output["jobs"][0]["read"]["clat_ns"] = clat
     reads = series(read(iolat, output), io_type="read")
-    assert reads["buckets"] == [[*bucket_of(1000, 6), 1], [1 << 33, None, 2]]
+    assert reads["buckets"] == [[*bucket_of(1000, 6), 1], [1 << 34, None, 2]]
     assert reads["max_ns"] == 60 * SECOND
+
+
+def test_an_overrun_leaves_the_bins_below_it_alone(iolat, output):
+    bins = {"9999220736": 80, "17112760320": 20}
+    clat = {"min": 10 * SECOND, "max": 90 * SECOND, "mean": 15.0 * SECOND, "bins": bins}
+    output["jobs"][0]["read"]["clat_ns"] = clat
+    percentiles = series(read(iolat, output), io_type="read")["percentiles_ns"]
+    assert percentiles["50"] == pytest.approx(10 * SECOND, rel=1 / 64)
 
 
 def test_jobs_that_wait_for_each_other_add_their_times(iolat, output):
@@ -79,6 +87,36 @@ def test_a_group_of_unlike_jobs_is_not_described_as_its_last(iolat, output):
     output["jobs"].append({"jobname": "", "read": {"total_ios": 0}})
     reads = series(read(iolat, output), io_type="read")
     assert reads["labels"] == {"io_type": "read"} and "description" not in reads
+
+
+def test_a_group_is_not_described_by_options_that_cannot_have_written(iolat, output):
+    output["jobs"][0]["job options"]["rw"] = "read"
+    result = read(iolat, output)
+    assert "description" not in series(result, io_type="read")
+    assert "pattern" not in result["workload"]
+
+
+@pytest.mark.parametrize(
+    ("options", "size"),
+    [
+        ({"bs": "4KiB"}, 4000),
+        ({"bs": "4kb"}, 4096),
+        ({"bs": "0x1000"}, 4096),
+        ({"bs": "4KiB", "kb_base": "1000"}, 4096),
+        ({"bs": "4K", "kb_base": "1000"}, 4000),
+    ],
+)
+def test_units_mean_what_they_do_to_fio(iolat, output, options, size):
+    output["jobs"][0]["job options"] |= options
+    assert read(iolat, output)["workload"]["block_size"] == size
+
+
+def test_a_job_that_failed_at_once_is_a_failed_run(iolat, output):
+    output["jobs"] = [{"jobname": "r", "error": 5, "read": {"io_bytes": 0, "total_ios": 1}}]
+    result = read(iolat, output)
+    assert (result["status"], series(result)["errors_by_errno"]) == ("failed", {"EIO": 1})
+    del output["jobs"][0]["read"]
+    assert read(iolat, output)["status"] == "failed"
 
 
 def test_a_clients_total_is_not_counted_again(iolat, output):

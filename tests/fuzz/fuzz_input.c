@@ -58,7 +58,7 @@ static int read_documents(struct side *side, char *bytes, size_t size)
 {
     char first[REGISTRY_MAGIC_SIZE];
     FILE *in = must(fmemopen(bytes, size, "r"));
-    struct incoming incoming = {"input", in, first, fread(first, 1, sizeof first, in)};
+    struct incoming incoming = {"input_clat.log", in, first, fread(first, 1, sizeof first, in)};
     int status = read_results(incoming, side->selection, take_run, side);
     fclose(in);
     return status;

@@ -1,4 +1,4 @@
-"""HDR interval logs, read by the hdrhistogram package."""
+"""HDR interval logs, read and written by the hdrhistogram package."""
 
 from urllib.parse import unquote
 
@@ -60,3 +60,24 @@ def test_tags_give_back_the_labels(exported):
     for series, histogram in zip(ours, theirs, strict=True):
         pairs = [map(unquote, pair.split("=")) for pair in histogram.get_tag().split(";")]
         assert dict(pairs) == series["labels"]
+
+
+@pytest.mark.parametrize(("lowest", "digits"), [(1, 1), (1, 2), (1, 3), (1000, 3), (1, 5)])
+def test_their_log_is_read_with_its_timeline(iolat, lowest, digits):
+    whole = HdrHistogram(lowest, 3600 * SECOND, digits)
+    text = "#[StartTime: 1700000000.000 (seconds since epoch)]\n"
+    for second in range(3):
+        one = HdrHistogram(lowest, 3600 * SECOND, digits)
+        for ns in draw(1000, sigma=second + 0.5):
+            one.record_value(ns)
+        whole.add(one)
+        text += f"Tag=reads,{second}.000,1.000,0,{one.encode().decode()}\n"
+    result = iolat.json("report", input=text)
+    [ours] = result["series"]
+    assert (result["started_unix_ns"], ours["labels"]) == (1700000000 * SECOND, {"tag": "reads"})
+    assert [(part["start_ns"], part["count"]) for part in ours["intervals"]] == [
+        (second * SECOND, 1000) for second in range(3)
+    ]
+    assert (ours["elapsed_ns"], ours["max_ns"]) == (3 * SECOND, whole.get_max_value())
+    for percent, ns in ours["percentiles_ns"].items():
+        assert ns == pytest.approx(whole.get_value_at_percentile(float(percent)), rel=1 / 100)

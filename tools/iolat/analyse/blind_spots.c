@@ -152,8 +152,8 @@ struct judgement judge_errors(const struct series *before, const struct series *
 {
     double a = (double)before->errors;
     double b = (double)after->errors;
-    double a_all = fmax(1, a + count_of(before->hist));
-    double b_all = fmax(1, b + count_of(after->hist));
+    double a_all = fmax(1, a + (double)series_summary(before).count);
+    double b_all = fmax(1, b + (double)series_summary(after).count);
     struct judgement judgement = {judge_error_counts(a, a_all, b, b_all),
                                   {100 * a / a_all, 100 * b / b_all}};
     /* By cause too, so that A's EAGAIN does not excuse B's EIO. */
@@ -163,7 +163,7 @@ struct judgement judge_errors(const struct series *before, const struct series *
         enum outcome outcome = judge_error_counts(a_here, a_all, (double)error->count, b_all);
         judgement.outcome = outcome > judgement.outcome ? outcome : judgement.outcome;
     }
-    if (b == b_all && count_of(before->hist) > a)
+    if (b == b_all && (double)series_summary(before).count > a)
         judgement.outcome = OUTCOME_REGRESSION;
     /* Even if A was as bad, the percentiles leave out too much. */
     else if (b > b_all / 10 && judgement.outcome == OUTCOME_OK)

@@ -3,9 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The normal distribution's 97.5th percentile. */
-#define Z 1.96
-
 /* The bucket of the nth slowest operation, within the extremes. */
 static iolat_range nth_slowest(const iolat_hist *hist, double nth)
 {
@@ -39,11 +36,6 @@ static struct estimate estimate_of(const iolat_hist *hist, double percent)
         least_beyond >= 1 ? (double)nth_slowest(hist, floor(least_beyond)).high_ns : INFINITY,
         iolat_percentile_supported(iolat_hist_count(hist), percent),
     };
-}
-
-static bool rose_by(double before, double after, double percent)
-{
-    return after > before && (after - before) * 100 >= before * percent;
 }
 
 static int by_whole(const void *left, const void *right)

@@ -20,6 +20,14 @@ enum outcome {
     OUTCOME_REGRESSION,
 };
 
+/* The normal distribution's 97.5th percentile. */
+#define Z 1.96
+
+static inline bool rose_by(double before, double after, double percent)
+{
+    return after > before && (after - before) * 100 >= before * percent;
+}
+
 /* The gate is a place in the sides' gates, and must have a threshold. */
 enum outcome judge_percentile(const struct sample *before, const struct sample *after, size_t gate);
 

@@ -1,6 +1,7 @@
 #include "analyse/comparison.h"
 
 #include "analyse/blind_spots.h"
+#include "analyse/digests.h"
 #include "analyse/steps.h"
 
 #include <math.h>
@@ -19,7 +20,7 @@ static void doubt(struct comparison *comparison, const char *sentence)
 
 static bool is_empty(const struct series *series)
 {
-    return !series->hist->summary.count && !series->errors;
+    return !series_summary(series).count && !series->errors;
 }
 
 static struct metric *add_metric(struct pair *pair, const char *name, enum metric_kind kind,
@@ -42,14 +43,37 @@ static void add_judgement(struct pair *pair, const char *name, enum metric_kind 
 
 static double rate_of(const struct series *series)
 {
-    return series->elapsed_ns
-               ? (double)series->hist->summary.count * 1e9 / (double)series->elapsed_ns
-               : NAN;
+    return series->elapsed_ns ? series_per_s(series) : NAN;
 }
 
-static double max_of(const struct hist *hist)
+static double max_of(const struct series *series)
 {
-    return hist->summary.count ? (double)hist->summary.max_ns : NAN;
+    return series_summary(series).count ? (double)series_summary(series).max_ns : NAN;
+}
+
+static void add_gate(struct pair *pair, struct gate gate, struct judgement judgement)
+{
+    char *name = isnan(gate.percent) ? format("mean") : format("p%.10g", gate.percent);
+    struct metric *metric =
+        add_metric(pair, name, METRIC_LATENCY, judgement.value[0], judgement.value[1]);
+    free(name);
+    metric->threshold_percent = judgement.outcome != OUTCOME_SHOWN ? gate.threshold_percent : NAN;
+    metric->outcome = judgement.outcome;
+}
+
+static void add_digests(struct pair *pair, const struct gates *gates, bool judged)
+{
+    struct digest *digests[] = {series_digest(pair->series[0]), series_digest(pair->series[1])};
+    struct gate widest = {NAN, NAN};
+    for (size_t i = 0; i < gates->count; i++) {
+        struct gate gate = gates->items[i];
+        gate.threshold_percent = judged ? gate.threshold_percent : NAN;
+        widest.threshold_percent = fmax(widest.threshold_percent, gate.threshold_percent);
+        add_gate(pair, gate, judge_digests(digests[0], digests[1], gate));
+    }
+    add_gate(pair, widest, judge_digests(digests[0], digests[1], widest));
+    free(digests[0]);
+    free(digests[1]);
 }
 
 static void add_percentile(struct pair *pair, const struct sample samples[2], size_t index,
@@ -68,18 +92,15 @@ static void add_percentile(struct pair *pair, const struct sample samples[2], si
         result_has_warning(samples[1].side->sum, "scheduler-tail"))
         outcome = OUTCOME_NOISE;
 
-    double values[2];
+    struct judgement judgement = {.outcome = outcome};
     for (size_t side = 0; side < 2; side++) {
         bool shown =
             outcome == OUTCOME_REGRESSION ||
             iolat_percentile_supported(samples[side].series->hist->summary.count, gate.percent);
-        values[side] = shown ? (double)dense_percentile(samples[side].hist, gate.percent) : NAN;
+        judgement.value[side] =
+            shown ? (double)dense_percentile(samples[side].hist, gate.percent) : NAN;
     }
-    char *name = format("p%.10g", gate.percent);
-    struct metric *metric = add_metric(pair, name, METRIC_LATENCY, values[0], values[1]);
-    free(name);
-    metric->threshold_percent = judged ? gate.threshold_percent : NAN;
-    metric->outcome = outcome;
+    add_gate(pair, gate, judgement);
 }
 
 static void add_blind_spots(struct pair *pair, const struct sample samples[2])
@@ -93,7 +114,7 @@ static void add_blind_spots(struct pair *pair, const struct sample samples[2])
         return;
     }
     /* Response times overlap in a backlog. Their percentiles already weigh a stall by its time. */
-    if (!series_is(after, "measure", "response")) {
+    if (!series_is(after, "measure", "response") && pair_has_histograms(pair)) {
         struct judgement stalls = judge_stalls(samples, samples + 1);
         if (stalls.outcome != OUTCOME_OK)
             add_judgement(pair, "stalled", METRIC_STALLED, stalls);
@@ -141,7 +162,8 @@ static void add_pair(struct comparison *comparison, const struct series *before,
                                      side_sample(sides[1], after, layout)};
     APPEND(comparison->pairs, (struct pair){{before, after}, .layout = layout});
     struct pair *pair = &comparison->pairs.items[comparison->pairs.count - 1];
-    if (!iolat_layout_equal(hist_layout(before->hist), hist_layout(after->hist)))
+    if (pair_has_histograms(pair) &&
+        !iolat_layout_equal(hist_layout(before->hist), hist_layout(after->hist)))
         result_warn(comparison->notes, "layouts-folded",
                     "A and B have different bucket layouts, and were folded to the coarser one.");
 
@@ -153,9 +175,11 @@ static void add_pair(struct comparison *comparison, const struct series *before,
     struct metric *rate = add_metric(pair, "rate", METRIC_RATE, rate_of(before), rate_of(after));
     if (by_rate)
         rate->outcome = judge_capacity(rate);
-    for (size_t i = 0; i < sides[0]->gates->count; i++)
+    if (!pair_has_histograms(pair))
+        add_digests(pair, sides[0]->gates, judged);
+    for (size_t i = 0; pair_has_histograms(pair) && i < sides[0]->gates->count; i++)
         add_percentile(pair, samples, i, judged);
-    add_metric(pair, "max", METRIC_LATENCY, max_of(before->hist), max_of(after->hist));
+    add_metric(pair, "max", METRIC_LATENCY, max_of(before), max_of(after));
     if (!only_shown)
         add_blind_spots(pair, samples);
 
@@ -297,8 +321,9 @@ static const char *breakdown_of(const struct result *sum)
 
 static void check_runs(struct comparison *comparison)
 {
-    static const char *const flattering[] = {"served-from-cache", "not-durable",
-                                             "registry-lost-counts", "trace-lost-counts"};
+    static const char *const flattering[] = {"served-from-cache",    "not-durable",
+                                             "registry-lost-counts", "trace-lost-counts",
+                                             "fio-untimed",          "fio-submission"};
     const struct result *before = comparison->sides[0]->sum;
     const struct result *after = comparison->sides[1]->sum;
     comparison->breakdown = breakdown_of(before) ? NULL : breakdown_of(after);

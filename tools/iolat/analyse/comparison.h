@@ -33,6 +33,11 @@ struct pair {
     struct metrics LIST(struct metric) metrics;
 };
 
+static inline bool pair_has_histograms(const struct pair *pair)
+{
+    return !pair->series[0]->digest && !pair->series[1]->digest;
+}
+
 struct comparison {
     const struct side *sides[2];
     struct pairs LIST(struct pair) pairs;

@@ -57,13 +57,15 @@ char *comparison_message(const struct comparison *comparison, enum decision deci
 
 void share_rows(const struct pair *pair, iolat_ranges ranges, struct shared_rows *shared)
 {
+    memset(shared, 0, sizeof *shared);
+    if (!pair_has_histograms(pair))
+        return;
     iolat_hist *extremes = dense_new(pair->layout);
     for (size_t side = 0; side < 2; side++) {
         iolat_summary summary = pair->series[side]->hist->summary;
         iolat_hist_record_many(extremes, summary.min_ns, summary.count > 0);
         iolat_hist_record_many(extremes, summary.max_ns, summary.count > 0);
     }
-    memset(shared, 0, sizeof *shared);
     shared->count = iolat_hist_rows(extremes, ranges, shared->rows);
     iolat_hist_free(extremes);
     for (size_t side = 0; side < 2; side++) {

@@ -161,11 +161,15 @@ bool run_wandered(const struct series *run)
     return differs;
 }
 
-static double drift_ns(const struct series *run)
+double drift_ns(double level_ns, double queued)
+{
+    return fmin(level_ns * MOST_DRIFT, DRIFT_NS + queued * DRIFT_PER_QUEUED_NS);
+}
+
+static double mean_queued(const struct series *run)
 {
     double busy_ns = (double)run->hist->summary.sum_ns;
-    double queued = run->elapsed_ns ? fmax(0, busy_ns / (double)run->elapsed_ns - 1) : 0;
-    return DRIFT_NS + queued * DRIFT_PER_QUEUED_NS;
+    return run->elapsed_ns ? fmax(0, busy_ns / (double)run->elapsed_ns - 1) : 0;
 }
 
 /* fmin and fmax pass over a NAN. */
@@ -175,7 +179,7 @@ struct level level_of(const struct series *run, bool wandered, double percent)
     double best_ns = stretch_bound(run, percent, 1);
     double worst_ns = stretch_bound(run, percent, -1);
     double low_ns = fmax(fmin(best_ns, whole_ns), whole_ns / MOST_WANDER);
-    double high_ns = whole_ns + (wandered ? fmin(whole_ns * MOST_DRIFT, drift_ns(run)) : 0);
+    double high_ns = whole_ns + (wandered ? drift_ns(whole_ns, mean_queued(run)) : 0);
     if (wandered && worst_ns > best_ns)
         high_ns = fmax(high_ns, fmin(worst_ns, whole_ns * MOST_WANDER));
     return (struct level){(float)fmin(low_ns, without_burst(run, percent)), (float)whole_ns,

@@ -21,6 +21,10 @@ bool run_wandered(const struct series *run);
 /* The series must hold an operation. Without intervals, the three figures are equal. */
 struct level level_of(const struct series *run, bool wandered, double percent);
 
+/* What the machine's state can add to a latency for a whole run, behind so many other operations.
+ */
+double drift_ns(double level_ns, double queued);
+
 /* The count that chance can make of an expected one, out of all: so many deviations off it. */
 double count_by_chance(double expected, double all, double deviations);
 

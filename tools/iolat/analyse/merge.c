@@ -11,6 +11,7 @@
 struct group {
     struct timeline *timeline;
     struct labels method; /* of the first that was added, if the selection may add unlike ones */
+    size_t undated_logs;
 };
 
 struct merger {
@@ -119,12 +120,29 @@ static const char *add_histogram(struct merger *merger, struct series *sum, cons
     return hist_add(&sum->hist, hist, layout) ? NULL : too_many;
 }
 
+/* Once a part has no histogram, the sum has none. */
+static const char *add_digest(struct series *sum, const struct series *series)
+{
+    struct digest *ours = series_digest(sum);
+    struct digest *theirs = series_digest(series);
+    bool added = !ours || !theirs || digest_add(ours, theirs);
+    iolat_layout layout = hist_layout(sum->hist);
+    free(sum->hist);
+    free(sum->digest);
+    sum->hist = hist_empty(layout);
+    sum->digest = digest_copy(ours ? ours : theirs);
+    free(ours);
+    free(theirs);
+    return added ? NULL : too_many;
+}
+
 static const char *add_series(struct merger *merger, struct series *sum,
                               const struct series *series)
 {
     if (series->errors > INT64_MAX - sum->errors || series->bytes > INT64_MAX - sum->bytes)
         return too_many;
-    const char *problem = add_histogram(merger, sum, series->hist);
+    const char *problem = sum->digest || series->digest ? add_digest(sum, series)
+                                                        : add_histogram(merger, sum, series->hist);
     if (problem)
         return problem;
 
@@ -182,6 +200,9 @@ const char *merger_add(struct merger *merger, const struct result *input)
             return problem;
         timeline_add(merger->groups.items[place].timeline, *series, input->started_unix_ns,
                      merger->inputs);
+        /* Of other tools' files, only fio's JSON names a version. */
+        bool is_log = is_imported(input) && !input->environment.fio;
+        merger->groups.items[place].undated_logs += is_log && !input->started_unix_ns;
         admitted++;
     }
     /* A result that is filtered out whole is no part of the sum, but a verdict is on all of a run.
@@ -205,17 +226,28 @@ settings merger_distinctions(const struct merger *merger)
     return merger->added ? method_distinctions(merger->sum, merger->owned) : merger->owned;
 }
 
+static void finish_group(struct group *group, struct series *series, struct result *sum)
+{
+    if (!timeline_finish(group->timeline, series, sum->started_unix_ns))
+        result_warn(sum, "overlap-unchecked",
+                    "Thousands of runs came out of order of time. Any that ran side by side "
+                    "may count as runs in turn, which lowers the rate and nothing else.");
+    if (series->digest)
+        intervals_clear(&series->intervals);
+    if (group->undated_logs > 1) {
+        series->elapsed_ns = 0;
+        result_warn(sum, "undated-logs",
+                    "The logs do not say whether they ran side by side or in turn, so their sum "
+                    "has no rate. With log_unix_epoch=1, fio dates them.");
+    }
+    labels_clear(&group->method);
+}
+
 struct result *merger_finish(struct merger *merger, settings shown)
 {
     struct result *sum = merger->sum;
-    for (size_t i = 0; i < sum->series.count; i++) {
-        struct group *group = &merger->groups.items[i];
-        if (!timeline_finish(group->timeline, sum->series.items[i], sum->started_unix_ns))
-            result_warn(sum, "overlap-unchecked",
-                        "Thousands of runs came out of order of time. Any that ran side by side "
-                        "may count as runs in turn, which lowers the rate and nothing else.");
-        labels_clear(&group->method);
-    }
+    for (size_t i = 0; i < sum->series.count; i++)
+        finish_group(&merger->groups.items[i], sum->series.items[i], sum);
     if (merger->added)
         method_keep(sum, shown | merger_distinctions(merger));
     if (merger->folded)

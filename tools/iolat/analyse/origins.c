@@ -12,7 +12,7 @@ static uint64_t id_of(const struct result *result, const struct series *series)
         format("%.0f %s", (double)result->started_unix_ns, or_empty(result->environment.host));
     /* fio's start is too coarse to tell one run from another, and its host is unknown. */
     if (result->started_unix_ns % MS == 0)
-        append_text(&run, " %" PRId64, series->hist->summary.sum_ns);
+        append_text(&run, " %" PRId64, series_summary(series).sum_ns);
     struct labels key = labels_copy(series->labels);
     labels_remove(&key, "pid");
     labels_remove(&key, "process");
@@ -62,8 +62,7 @@ void origins_add(struct origins *origins, const struct result *result,
                  const struct selection *selection)
 {
     size_t first = origins->count;
-    bool dated = result->started_unix_ns % MS ||
-                 (result->started_unix_ns && same_text(result->command, "fio"));
+    bool dated = result->started_unix_ns % MS || (result->started_unix_ns && is_imported(result));
     bool whole = true;
     EACH(item, result->series) {
         const struct series *series = *item;
@@ -71,7 +70,7 @@ void origins_add(struct origins *origins, const struct result *result,
         whole &= admitted;
         if (admitted && dated)
             APPEND(*origins, (struct origin){id_of(result, series),
-                                             series->hist->summary.count + series->errors});
+                                             series_summary(series).count + series->errors});
     }
     /* A sum does not say which of its series each origin went into. */
     if (result->origins && whole) {

@@ -36,7 +36,8 @@ static void add_to_history(struct side *side, size_t place, const struct series 
             continue;
         history->levels[i] = grown(history->levels[i], history->runs, sizeof(struct level));
         history->levels[i][history->runs] =
-            level_of(series, wandered, side->gates->items[i].percent);
+            series->digest ? (struct level){0}
+                           : level_of(series, wandered, side->gates->items[i].percent);
     }
     history->runs++;
 }
@@ -66,7 +67,7 @@ const char *side_add(struct side *side, const struct result *run)
             side->paused_ns += fmax(0, (double)pause->duration_ns.value);
         EACH(series, groups->series) {
             size_t place = merger_place(side->merger, run, (*series)->labels);
-            if ((*series)->hist->summary.count && place != NOWHERE)
+            if (series_summary(*series).count && place != NOWHERE)
                 add_to_history(side, place, *series);
         }
     }

@@ -103,7 +103,7 @@ iolat_ranges output_ranges(const struct output *output, int format, const struct
     return of_clock ? IOLAT_RANGES_NS : formats[format].ranges;
 }
 
-bool output_shows_warnings(const struct output *output)
+bool output_is_whole(const struct output *output)
 {
     return formats[output->format].is_whole && !output->rows;
 }

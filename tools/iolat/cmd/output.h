@@ -41,8 +41,8 @@ int output_check(struct output *output, const char *target);
 
 iolat_ranges output_ranges(const struct output *output, int format, const struct result *result);
 
-/* Whether the format has a place for a result's warnings. */
-bool output_shows_warnings(const struct output *output);
+/* Whether the format has a place for all of a result, and not only for its buckets. */
+bool output_is_whole(const struct output *output);
 
 /* Prints a result in some format, and returns as flush_output does. */
 int output_print(const struct output *output, int format, const struct result *result, FILE *out);

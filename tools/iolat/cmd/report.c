@@ -15,8 +15,9 @@ static const struct command_help help = {
     "iolat report",
     "INPUT...",
     "Shows, merges or converts latency histograms. An INPUT is a saved result, a\n"
-    "registry, fio's json+ output, a directory of *.json files, or - for standard\n"
-    "input. Series with equal labels and workloads are added up exactly, and a run\n"
+    "registry, fio's JSON or its latency or histogram log, an HdrHistogram log, a\n"
+    "directory of *.json files, or - for standard input.\n"
+    "Series with equal labels and workloads are added up exactly, and a run\n"
     "counts once. Series can also be grouped and filtered by host, pid, process,\n"
     "fio's job, and any field of the workload or the target, such as block_size.\n",
     "  iolat report monday.json\n"
@@ -74,6 +75,19 @@ static int add_labels(struct result *result, struct labels labels)
     return EXIT_DONE;
 }
 
+static int check_histograms(const struct output *output, const struct result *sum)
+{
+    EACH(series, sum->series) {
+        if ((*series)->digest && !output_is_whole(output)) {
+            fail(EXIT_REFUSED, "this format is made of buckets, and an input has no histogram");
+            hint("use text, json or html; or run fio with --output-format=json+ "
+                 "--lat_percentiles=1");
+            return EXIT_REFUSED;
+        }
+    }
+    return EXIT_DONE;
+}
+
 /* Once nothing records, it is saved one last time, so that the file's age tells of that too. */
 static bool is_news(struct report *report, const struct result *sum)
 {
@@ -107,6 +121,7 @@ static struct result *add_up(struct source *source)
         status = check_selection(&report->selection, seen);
     else if (!status && !report->has_begun && seen->any_series)
         status = check_live_selection(&report->selection, seen);
+    status = status ? status : check_histograms(&report->monitor.saver.output, sum);
     status = status ? status : add_labels(sum, report->labels);
     labels_offer(&sum->identity, "registry", report->inputs.paths.items[0]);
     if (!status && is_news(report, sum))
@@ -121,7 +136,7 @@ static void warn_aside(const struct output *output, const struct result *sum)
     static const char *const fates[RESULT_STATUSES] = {[RESULT_RUNNING] = "had not ended",
                                                        [RESULT_INTERRUPTED] = "was interrupted",
                                                        [RESULT_FAILED] = "failed"};
-    if (output_shows_warnings(output) && !output->path)
+    if (output_is_whole(output) && !output->path)
         return;
     print_warnings(stderr, sum->warnings);
     if (fates[sum->status])

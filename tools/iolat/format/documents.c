@@ -32,8 +32,9 @@ static void refuse_size(struct documents *documents)
 
 struct documents documents_open(struct incoming incoming)
 {
-    struct documents documents = {incoming.name, incoming.in,         must(malloc(32 * KIB)),
-                                  32 * KIB,      incoming.first_size, .line = 1};
+    struct documents documents = {
+        incoming.name,        incoming.in,         must(malloc(2 * MOST_FIRST_BYTES)),
+        2 * MOST_FIRST_BYTES, incoming.first_size, .line = 1};
     const char *start = memcpy(documents.bytes, incoming.first_bytes, incoming.first_size);
     if (documents.size >= 2 && (!memcmp(start, "\xff\xfe", 2) || !memcmp(start, "\xfe\xff", 2))) {
         give_up(&documents, "it is UTF-16 or UTF-32, and JSON is UTF-8");

@@ -8,16 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    FIO_SUB_BITS = 6,
-    FIO_BINS = 29 << FIO_SUB_BITS
-};
-
-#define FIO_LAYOUT iolat_layout_make(FIO_SUB_BITS, 1, INT64_C(1) << 41)
-
-/* fio counts everything from 2^34 ns up in its last bin. */
-#define FIO_CLAMP_NS (INT64_C(1) << 34)
-
 /* In fio's own unit. */
 struct bins {
     int64_t counts[FIO_BINS];
@@ -120,10 +110,12 @@ static void fill(iolat_hist *hist, struct bins *bins, const iolat_summary *figur
         iolat_hist_record(hist, figures->max_ns * unit_ns);
         bins->counts[bins->last]--;
     }
-    for (size_t bin = bins->first; bin <= bins->last; bin++)
-        iolat_hist_record_many(
-            hist, max64(figures->min_ns, min64(middle_of(bin), figures->max_ns)) * unit_ns,
-            (uint64_t)bins->counts[bin]);
+    for (size_t bin = bins->first; bin <= bins->last; bin++) {
+        int64_t value = bin == FIO_BINS - 1 ? FIO_CLAMP_NS : middle_of(bin);
+        iolat_hist_record_many(hist,
+                               max64(figures->min_ns, min64(value, figures->max_ns)) * unit_ns,
+                               (uint64_t)bins->counts[bin]);
+    }
 }
 
 struct hist *fio_read_bins(const struct place *distribution)
@@ -138,7 +130,7 @@ struct hist *fio_read_bins(const struct place *distribution)
     iolat_layout layout = FIO_LAYOUT;
     /* Where the last bin was overrun, only an open bucket tells the truth about it. */
     if (figures.max_ns >= FIO_CLAMP_NS)
-        layout.ceiling_ns = FIO_CLAMP_NS / 2;
+        layout.ceiling_ns = FIO_CLAMP_NS;
     if (!bins.total)
         return hist_empty(layout);
     iolat_hist *hist = dense_new(layout);

@@ -4,6 +4,16 @@
 
 #include "format/place.h"
 
+enum {
+    FIO_SUB_BITS = 6,
+    FIO_BINS = 29 << FIO_SUB_BITS
+};
+
+#define FIO_LAYOUT iolat_layout_make(FIO_SUB_BITS, 1, INT64_C(1) << 41)
+
+/* fio counts everything from 2^34 ns up in its last bin. */
+#define FIO_CLAMP_NS (INT64_C(1) << 34)
+
 /*
  * Of a job's "read", "write", "trim" or "sync", the distribution that has bins: from submission if
  * fio kept that, and else from issue. Its value is NULL if none has.

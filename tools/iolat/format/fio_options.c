@@ -1,18 +1,11 @@
 #include "format/fio_options.h"
 
+#include "format/fio_job.h"
 #include "util/units.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-json_t *fio_options(const json_t *document, const json_t *job)
-{
-    json_t *options = must(json_object());
-    json_object_update(options, json_object_get(document, "global options"));
-    json_object_update(options, json_object_get(job, "job options"));
-    json_object_del(options, "name");
-    return options;
-}
 
 /* fio gives every option as a string, and one that stands alone as "". */
 static bool is_on(const json_t *options, const char *name)
@@ -26,11 +19,20 @@ static const char *text_or(const json_t *options, const char *name, const char *
 }
 
 /* A number where the text is one; a range or a list stays text. */
-static json_t *number_or_text(const char *text)
+static json_t *number_or_text(const json_t *options, const char *text)
 {
-    long double value = 0;
-    bool is_number = !parse_quantity(text, QUANTITY_SIZE, &value) && value >= 0 && value < 0x1p62L;
-    return is_number ? json_integer((json_int_t)value) : json_text(text);
+    static const char prefixes[] = "kmgtp";
+    char *unit;
+    double value = (double)strtoll(text, &unit, strncasecmp(text, "0x", 2) ? 10 : 16);
+    const char *prefix = *unit ? strchr(prefixes, tolower(*unit & 0xff)) : NULL;
+    const char *rest = unit + (prefix != NULL);
+    /* Unless kb_base is 1000, fio has the two kinds of unit the wrong way round. */
+    bool is_iec = prefix && strcasecmp(rest, "ib") == 0;
+    bool is_binary = is_iec == same_text(get_text(options, "kb_base"), "1000");
+    value *= pow(is_binary ? 1024 : 1000, prefix ? (double)(prefix - prefixes + 1) : 0);
+    bool is_number = unit > text && (is_iec || !*rest || strcasecmp(rest, "b") == 0);
+    return is_number && value >= 0 && value < 0x1p62 ? json_integer((json_int_t)value)
+                                                     : json_text(text);
 }
 
 static const char *block_size(const json_t *options)
@@ -67,41 +69,74 @@ const char *fio_sync_type(const json_t *options)
 
 json_t *fio_workload(const json_t *options)
 {
+    if (!options)
+        return must(json_object());
     const char *engine = text_or(options, "ioengine", "psync");
     json_t *workload = must(json_pack(
         "{so so so so ss ss ss}", "engine", json_text(strcmp(engine, "psync") ? engine : "sync"),
-        "depth", number_or_text(text_or(options, "iodepth", "1")), "jobs",
-        number_or_text(text_or(options, "numjobs", "1")), "block_size",
-        number_or_text(block_size(options)), "pattern", pattern(options), "cache",
+        "depth", number_or_text(options, text_or(options, "iodepth", "1")), "jobs",
+        number_or_text(options, text_or(options, "numjobs", "1")), "block_size",
+        number_or_text(options, block_size(options)), "pattern", pattern(options), "cache",
         is_direct(options) ? "direct" : "buffered", "sync", sync_method(options)));
     if (json_object_get(options, "rate_iops"))
-        json_object_set_new(workload, "rate", number_or_text(get_text(options, "rate_iops")));
+        json_object_set_new(workload, "rate",
+                            number_or_text(options, get_text(options, "rate_iops")));
     if (json_object_get(options, "size"))
-        json_object_set_new(workload, "size", number_or_text(get_text(options, "size")));
+        json_object_set_new(workload, "size", number_or_text(options, get_text(options, "size")));
     return workload;
 }
 
-/* With group_reporting, fio prints the options of the last job for the operations of them all. */
-static bool contradicts(const json_t *direction, int64_t block_bytes)
+static bool fits_direction(const json_t *options, const json_t *job, const char *name)
 {
-    double expected = get_number(direction, "total_ios") * (double)block_bytes;
+    const json_t *direction = json_object_get(job, name);
+    const char *mode = text_or(options, "rw", "read");
+    bool is_mode = strstr(mode, name) || (strstr(mode, "rw") && !same_text(name, "trim")) ||
+                   (same_text(name, "read") && json_object_get(options, "verify"));
+    json_t *size = number_or_text(options, block_size(options));
+    double expected = get_number(direction, "total_ios") * (double)json_integer_value(size);
     double bytes = get_number(direction, "io_kbytes") * KIB;
-    return bytes > 0 && expected > 0 && (bytes < expected * 0.6 || bytes > expected / 0.6);
+    json_decref(size);
+    return (is_mode || !fio_had_operations(direction)) &&
+           !(bytes > 0 && expected > 0 && (bytes < expected * 0.6 || bytes > expected / 0.6));
 }
 
-void fio_describe(const json_t *options, const json_t *direction, struct texts *description)
+/* With group_reporting, fio prints the options of the last job for the operations of them all. */
+static bool fits_job(const json_t *options, const json_t *job)
 {
-    json_t *size = number_or_text(block_size(options));
+    double clones = fmax(1, strtod(get_text(options, "numjobs"), NULL));
+    double runtime_ms = (double)fio_runtime_ms(job);
+    const char *name = get_text(job, "jobname");
+    bool has_others =
+        (runtime_ms >= 100 && get_number(job, "job_runtime") > (clones + 0.25) * runtime_ms) ||
+        !same_text(text_or(options, "name", name), name);
+    return !(has_others && is_on(options, "group_reporting")) &&
+           fits_direction(options, job, "read") && fits_direction(options, job, "write") &&
+           fits_direction(options, job, "trim");
+}
+
+json_t *fio_options(const json_t *document, const json_t *job)
+{
+    json_t *options = must(json_object());
+    json_object_update(options, json_object_get(document, "global options"));
+    json_object_del(options, "name");
+    json_object_update(options, json_object_get(job, "job options"));
+    bool is_known = json_object_size(options) && fits_job(options, job);
+    json_object_del(options, "name");
+    if (is_known)
+        return options;
+    json_decref(options);
+    return NULL;
+}
+
+void fio_describe(const json_t *options, struct texts *description)
+{
+    if (!options)
+        return;
+    json_t *size = number_or_text(options, block_size(options));
     struct words bytes = size_words(json_integer_value(size));
-    char *parts[] = {
-        format("%s %s", json_is_integer(size) ? bytes.text : block_size(options), pattern(options)),
-        format("fio %s%s", text_or(options, "ioengine", "psync"),
-               is_direct(options) ? ", O_DIRECT" : ""),
-    };
-    for (size_t i = 0; i < LENGTH(parts); i++) {
-        if (!contradicts(direction, json_integer_value(size)))
-            APPEND(*description, copy_text(parts[i]));
-        free(parts[i]);
-    }
+    APPEND(*description, format("%s %s", json_is_integer(size) ? bytes.text : block_size(options),
+                                pattern(options)));
+    APPEND(*description, format("fio %s%s", text_or(options, "ioengine", "psync"),
+                                is_direct(options) ? ", O_DIRECT" : ""));
     json_decref(size);
 }

@@ -4,7 +4,10 @@
 
 #include "format/json.h"
 
-/* The job's options over the global ones, without its name, as a new object. */
+/*
+ * The job's options over the global ones, without its name, as a new object. NULL if there are
+ * none, or they are not those of all its operations; the calls below take that too.
+ */
 json_t *fio_options(const json_t *document, const json_t *job);
 
 /* The options in the terms of the "workload" section, as a new object. */
@@ -13,7 +16,7 @@ json_t *fio_workload(const json_t *options);
 /* The io_type of the job's syncs. */
 const char *fio_sync_type(const json_t *options);
 
-/* Appends the parts of a heading for one of the job's directions, such as its reads. */
-void fio_describe(const json_t *options, const json_t *direction, struct texts *description);
+/* Appends the parts of a heading for the job. */
+void fio_describe(const json_t *options, struct texts *description);
 
 #endif

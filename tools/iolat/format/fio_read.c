@@ -2,112 +2,26 @@
 
 #include "analyse/merge.h"
 #include "format/fio_bins.h"
+#include "format/fio_digest.h"
 #include "format/fio_options.h"
+#include "format/fio_totals.h"
 #include "util/terminal.h"
+#include "util/units.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A century: no sum of times in nanoseconds below can overflow. */
-#define LONGEST_MS (INT64_C(100) * 365 * 86400 * 1000)
-
-static const char *const directions[] = {"read", "write", "trim", "sync"};
+/* Shares of the latency in submission, from which clat is no fair account of it, and no account. */
+#define NOTABLE_SUBMISSION 0.25
+#define MOST_SUBMISSION 0.5
 
 struct import {
     const struct place *document;
     struct place jobs;
     bool label_jobs;
     bool label_hosts;
-    const char *latency; /* the name of the last distribution of reads or writes */
+    bool has_latency[2]; /* of reads or writes: from submission, and from issue */
 };
-
-bool is_fio_output(const json_t *document)
-{
-    return json_object_get(document, "fio version");
-}
-
-static const char *jobs_name(const json_t *document)
-{
-    return json_object_get(document, "client_stats") ? "client_stats" : "jobs";
-}
-
-static int64_t milliseconds(const json_t *object, const char *name)
-{
-    return (int64_t)fmax(0, fmin(get_number(object, name), (double)LONGEST_MS));
-}
-
-static int64_t printed_ms(const json_t *document)
-{
-    int64_t exact_ms = milliseconds(document, "timestamp_ms");
-    return exact_ms ? exact_ms : min64(milliseconds(document, "timestamp") * 1000, LONGEST_MS);
-}
-
-static json_t *bins_of(json_t *job, const char *direction)
-{
-    struct place place = {.value = json_object_get(job, direction)};
-    return json_object_get(fio_distribution(&place).value, "bins");
-}
-
-static bool job_contains(json_t *later, json_t *earlier)
-{
-    for (size_t i = 0; i < LENGTH(directions); i++) {
-        json_t *later_bins = bins_of(later, directions[i]);
-        json_t *earlier_bins = bins_of(earlier, directions[i]);
-        const char *key;
-        json_t *count;
-        json_object_foreach(earlier_bins, key, count)
-            if (get_integer(later_bins, key) < json_integer_value(count))
-                return false;
-    }
-    return json_equal(json_object_get(later, "jobname"), json_object_get(earlier, "jobname"));
-}
-
-bool fio_supersedes(const json_t *later, const json_t *earlier)
-{
-    json_t *jobs = json_object_get(later, jobs_name(later));
-    json_t *earlier_jobs = json_object_get(earlier, jobs_name(earlier));
-    /* "elapsed" is in whole seconds since fio began. */
-    int64_t passed_ms = printed_ms(later) - printed_ms(earlier);
-    int64_t aged_s = milliseconds(json_array_get(jobs, 0), "elapsed") -
-                     milliseconds(json_array_get(earlier_jobs, 0), "elapsed");
-    bool same_run = is_fio_output(later) && is_fio_output(earlier) && passed_ms >= 0 &&
-                    llabs(passed_ms - aged_s * 1000) < 2000 &&
-                    json_array_size(jobs) == json_array_size(earlier_jobs);
-    for (size_t i = 0; same_run && i < json_array_size(jobs); i++)
-        same_run = job_contains(json_array_get(jobs, i), json_array_get(earlier_jobs, i));
-    return same_run;
-}
-
-static int64_t runtime_ms(const json_t *job)
-{
-    int64_t longest_ms = 0;
-    for (size_t i = 0; i < LENGTH(directions); i++)
-        longest_ms =
-            max64(longest_ms, milliseconds(json_object_get(job, directions[i]), "runtime"));
-    return longest_ms;
-}
-
-/* A client prints its servers' total as one more job, and group_reporting can leave a blank one. */
-static bool is_no_job(const json_t *job)
-{
-    const char *name = get_text(job, "jobname");
-    return strcmp(name, "All clients") == 0 ||
-           (json_is_object(job) && !name[0] && !runtime_ms(job) && !get_integer(job, "error"));
-}
-
-static bool had_operations(const json_t *direction)
-{
-    return get_integer(direction, "total_ios") > 0 || get_integer(direction, "io_bytes") > 0 ||
-           get_integer(json_object_get(direction, "lat_ns"), "max") > 0;
-}
-
-static bool refuse_without_bins(const struct place *direction)
-{
-    refuse(direction, "it has no latency bins");
-    hint("run fio with --output-format=json+, and without gtod_reduce or disable_clat");
-    return false;
-}
 
 static struct labels labels_of(const struct import *import, const json_t *job, const char *io_type)
 {
@@ -116,57 +30,97 @@ static struct labels labels_of(const struct import *import, const json_t *job, c
                   "host", import->label_hosts && host[0] ? host : NULL);
 }
 
+/* Returns the name of the figures that it took, or NULL after saying what is wrong. */
+static const char *read_latency(const struct place *direction, struct series *series,
+                                struct result *result)
+{
+    double submission = fio_submission_share(direction);
+    struct place figures = fio_distribution(direction);
+    bool misleads = submission > MOST_SUBMISSION && !same_text(figures.name, "lat_ns") &&
+                    !same_text(fio_figures(direction, true).name, figures.name);
+    if (!figures.value || misleads) {
+        figures = fio_figures(direction, submission > MOST_SUBMISSION);
+        if (!(series->digest = fio_read_digest(&figures)))
+            return NULL;
+        if (submission > MOST_SUBMISSION && !json_object_get(figures.value, "percentile"))
+            result_warn(result, "fio-total-latency",
+                        "Most of the wait was in submission, which fio's percentiles leave out. "
+                        "These figures include it. For whole ones, use --lat_percentiles=1.");
+    } else {
+        struct hist *hist = fio_read_bins(&figures);
+        if (!hist)
+            return NULL;
+        free(series->hist);
+        series->hist = hist;
+        if (fio_in_microseconds(&figures) && hist->summary.count)
+            result_warn(result, "fio-microseconds",
+                        "This fio counted whole microseconds; each bin is placed at its middle.");
+    }
+    if (figures.name[0] == 'c' && submission > NOTABLE_SUBMISSION)
+        result_warn(result, "fio-submission",
+                    "Over a quarter of the wait was in submission, which these figures leave out. "
+                    "With --lat_percentiles=1, fio includes it.");
+    return figures.name;
+}
+
+/* Before io_kbytes came, with fio 2.21, io_bytes was in KiB. */
+static uint64_t bytes_of(const json_t *direction)
+{
+    int64_t bytes = max64(0, get_integer(direction, "io_bytes"));
+    bool in_kib = json_object_get(direction, "clat") && !json_object_get(direction, "io_kbytes");
+    return (uint64_t)(in_kib ? min64(bytes, INT64_MAX / KIB) * KIB : bytes);
+}
+
 static bool read_direction(struct import *import, const struct place *direction,
                            const json_t *options, struct result *result)
 {
     const json_t *job = direction->parent->value;
     bool is_sync = strcmp(direction->name, "sync") == 0;
-    struct place distribution = fio_distribution(direction);
-    if (!distribution.value && !had_operations(direction->value))
+    bool is_timed = fio_distribution(direction).value || fio_figures(direction, false).value;
+    /* A job whose first operation failed has counted it, but has no latency to show. */
+    bool failed = get_integer(job, "error") && !is_sync && !bytes_of(direction->value);
+    if (!is_timed && !fio_had_operations(direction->value))
         return true;
-    if (!distribution.value && is_sync && result->series.count) {
-        result_warn(result, "fio-no-sync-bins", "fio kept no bins for syncs; they are left out.");
+    if (!is_timed && !failed) {
+        result_warn(result, "fio-untimed",
+                    "fio did not time the %ss of its job %s; they are left out.", direction->name,
+                    get_text(job, "jobname"));
         return true;
     }
-    /* A job whose first operation failed has counted it, but has no latency to show. */
-    if (!distribution.value)
-        return (get_integer(job, "error") && !get_integer(direction->value, "io_bytes")) ||
-               refuse_without_bins(direction);
-
-    struct hist *hist = fio_read_bins(&distribution);
-    if (!hist)
-        return false;
     const char *io_type = is_sync ? fio_sync_type(options) : direction->name;
-    struct series *series = result_add_series(result, labels_of(import, job, io_type), hist);
+    struct series *series =
+        result_add_series(result, labels_of(import, job, io_type), hist_empty(FIO_LAYOUT));
     series->elapsed_ns =
-        (is_sync ? runtime_ms(job) : milliseconds(direction->value, "runtime")) * MS;
-    fio_describe(options, direction->value, &series->description);
-    if (!is_sync)
-        import->latency = distribution.name;
-    /* Before io_kbytes came, with fio 2.21, io_bytes was in KiB. */
-    int64_t bytes = max64(0, get_integer(direction->value, "io_bytes"));
-    bool in_kib =
-        fio_in_microseconds(&distribution) && !json_object_get(direction->value, "io_kbytes");
-    series->bytes = (uint64_t)(in_kib ? min64(bytes, INT64_MAX / KIB) * KIB : bytes);
-    if (fio_in_microseconds(&distribution) && hist->summary.count)
-        result_warn(result, "fio-microseconds",
-                    "This fio counted whole microseconds; each bin is placed at its middle.");
-    return true;
+        (is_sync ? fio_runtime_ms(job) : fio_milliseconds(direction->value, "runtime")) * MS;
+    series->bytes = bytes_of(direction->value);
+    fio_describe(options, &series->description);
+    const char *latency = is_timed ? read_latency(direction, series, result) : "";
+    if (latency && is_timed && !is_sync)
+        import->has_latency[latency[0] == 'c'] = true;
+    return latency;
 }
 
+/* fio counts errors for a whole job, and names only the first. */
 static void read_failure(const json_t *job, struct result *result)
 {
     int64_t error = get_integer(job, "error");
-    int64_t skipped = get_integer(job, "total_err");
+    int64_t skipped = max64(0, get_integer(job, "total_err"));
+    int64_t first = error ? error : get_integer(job, "first_error");
+    bool is_placed = result->series.count == 1 && first && (error || skipped);
+    if (is_placed) {
+        series_add_errors(result->series.items[0], errno_words((int)first).text, 1);
+        result->series.items[0]->errors = (uint64_t)max64(1, skipped);
+    }
     if (error) {
         result->status = RESULT_FAILED;
-        result_warn(result, "fio-error", "fio's job %s ended with error %lld (%s).",
-                    get_text(job, "jobname"), (long long)error, strerror((int)error));
+        result_warn(result, "fio-error", "fio's job %s ended with error %lld, %s (%s).",
+                    get_text(job, "jobname"), (long long)error, errno_words((int)error).text,
+                    strerror((int)error));
     }
-    if (skipped > 0)
-        result_warn(result, "fio-errors-skipped",
-                    "fio's job %s went on after %lld errors, which are not counted here.",
-                    get_text(job, "jobname"), (long long)skipped);
+    if (skipped)
+        result_warn(result, "fio-errors-skipped", "fio's job %s went on after %lld errors%s.",
+                    get_text(job, "jobname"), (long long)skipped,
+                    is_placed ? "" : ", which are not counted here");
 }
 
 static bool read_job(struct import *import, const struct place *job, struct result *result)
@@ -177,8 +131,8 @@ static bool read_job(struct import *import, const struct place *job, struct resu
         good = refuse(job, "its reads and writes are mixed in one histogram");
         hint("run fio with unified_rw_reporting=none or both");
     }
-    for (size_t i = 0; good && i < LENGTH(directions); i++) {
-        struct place direction = member_of(job, directions[i]);
+    for (size_t i = 0; good && i < LENGTH(fio_directions); i++) {
+        struct place direction = member_of(job, fio_directions[i]);
         good = read_direction(import, &direction, options, result);
     }
     read_failure(job->value, result);
@@ -207,11 +161,12 @@ static int64_t *start_times_ms(const struct import *import)
     for (size_t i = 0; i < json_array_size(jobs); i++) {
         phase_ms = waits_for_earlier(jobs, i) ? end_ms : phase_ms;
         starts_ms[i] = phase_ms;
-        end_ms = min64(max64(end_ms, phase_ms + runtime_ms(json_array_get(jobs, i))), LONGEST_MS);
+        end_ms = min64(max64(end_ms, phase_ms + fio_runtime_ms(json_array_get(jobs, i))),
+                       FIO_LONGEST_MS);
     }
-    int64_t first_ms = max64(1, printed_ms(import->document->value) - end_ms);
+    int64_t first_ms = max64(1, fio_printed_ms(import->document->value) - end_ms);
     for (size_t i = 0; i < json_array_size(jobs); i++) {
-        int64_t stated_ms = milliseconds(json_array_get(jobs, i), "job_start");
+        int64_t stated_ms = fio_milliseconds(json_array_get(jobs, i), "job_start");
         starts_ms[i] = stated_ms ? stated_ms : first_ms + starts_ms[i];
     }
     return starts_ms;
@@ -225,7 +180,7 @@ static struct result *add_up_jobs(struct import *import)
     bool good = true;
     for (size_t i = 0; good && i < json_array_size(import->jobs.value); i++) {
         struct place job = item_of(&import->jobs, i);
-        if (is_no_job(job.value))
+        if (fio_is_no_job(job.value))
             continue;
         struct result *one = result_new();
         one->started_unix_ns = starts_ms[i] * MS;
@@ -236,8 +191,12 @@ static struct result *add_up_jobs(struct import *import)
     }
     free(starts_ms);
     struct result *result = merger_finish(merger, 0);
-    if (good && (result->series.count || refuse(import->document, "fio measured nothing")))
+    if (good && (result->series.count || result->status == RESULT_FAILED))
         return result;
+    if (good)
+        refuse(import->document, "fio timed nothing");
+    if (good && result->warnings.count)
+        hint("run fio without gtod_reduce and disable_lat");
     result_free(result);
     return NULL;
 }
@@ -252,10 +211,10 @@ static json_t *describe_workload(const struct import *import)
     size_t index;
     json_t *job;
     json_array_foreach(import->jobs.value, index, job) {
-        if (is_no_job(job))
+        if (fio_is_no_job(job))
             continue;
         json_t *options = fio_options(document, job);
-        alike = alike && json_equal(options, first);
+        alike = alike && (options == first || json_equal(options, first));
         json_object_set_new(parts, get_text(job, "jobname"), fio_workload(options));
         json_decref(options);
     }
@@ -279,25 +238,35 @@ static bool check_size(const struct place *jobs)
            refuse(jobs, "there are more than %d", MAX_JOBS);
 }
 
-struct result *read_fio_output(const struct place *document, const struct selection *selection)
+static struct result *read_jobs(struct import *import, const struct selection *selection)
 {
-    struct import import = {document, member_of(document, jobs_name(document->value)),
-                            .label_hosts = selection_mentions(selection, "host"), .latency = ""};
-    if (!require_type(&import.jobs, JSON_ARRAY) || !check_size(&import.jobs))
-        return NULL;
-    json_t *workload = describe_workload(&import);
-    import.label_jobs = json_object_get(workload, "parts") || selection_mentions(selection, "job");
-    struct result *result = add_up_jobs(&import);
+    json_t *workload = describe_workload(import);
+    import->label_jobs = json_object_get(workload, "parts") || selection_mentions(selection, "job");
+    struct result *result = add_up_jobs(import);
     if (result) {
         /* The jobs were parts of one run, and no sum of runs. */
         shape_clear(&merged_shape, &result->merged);
         shape_from_json(&workload_shape, &result->workload, workload);
-        result->workload.latency = copy_text(import.latency[0] == 'c' ? "clat" : "lat");
+        if (import->has_latency[0] != import->has_latency[1])
+            result->workload.latency = copy_text(import->has_latency[0] ? "lat" : "clat");
         result->command = copy_text("fio");
-        result->environment.fio = copy_text(get_text(document->value, "fio version"));
-        if (!printed_ms(document->value))
+        result->environment.fio = copy_text(get_text(import->document->value, "fio version"));
+        if (!fio_printed_ms(import->document->value))
             result->started_unix_ns = 0;
     }
     json_decref(workload);
+    return result;
+}
+
+struct result *read_fio_output(const struct place *document, const struct selection *selection)
+{
+    struct import import = {document, member_of(document, fio_jobs_name(document->value)),
+                            .label_hosts = selection_mentions(selection, "host")};
+    if (!require_type(&import.jobs, JSON_ARRAY))
+        return NULL;
+    import.jobs.value = same_text(import.jobs.name, "jobs") ? json_incref(import.jobs.value)
+                                                            : fio_last_reports(import.jobs.value);
+    struct result *result = check_size(&import.jobs) ? read_jobs(&import, selection) : NULL;
+    json_decref(import.jobs.value);
     return result;
 }

@@ -4,6 +4,7 @@
  */
 #include "format/write.h"
 
+#include "format/hdr_encoding.h"
 #include "util/units.h"
 
 #include <ctype.h>
@@ -11,16 +12,7 @@
 #include <string.h>
 #include <zlib.h>
 
-enum {
-    ENCODING_COOKIE = 0x1c849313,
-    COMPRESSION_COOKIE = 0x1c849314,
-    HEADER_BYTES = 40,
-    WRAPPER_BYTES = 8,
-    LONGEST_VARINT_BYTES = 9
-};
-
 #define ONE_AS_DOUBLE UINT64_C(0x3ff0000000000000)
-#define HIGHEST_NS ((INT64_C(1) << 62) - 1)
 
 static uint8_t *put_big_endian(uint8_t *to, uint64_t value, int bytes)
 {
@@ -84,7 +76,7 @@ static uint8_t *encode(const struct hist *hist, size_t *size)
 
 static void write_base64(FILE *out, const uint8_t *bytes, size_t size)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    static const char digits[] = BASE64_DIGITS;
     for (size_t start = 0; start < size; start += 3) {
         uint32_t group = 0;
         for (size_t i = start; i < start + 3; i++)

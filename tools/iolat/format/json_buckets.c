@@ -145,3 +145,27 @@ struct hist *read_histogram(const struct place *object, iolat_layout layout, boo
     iolat_hist_free(dense);
     return hist;
 }
+
+static bool read_bounds(const struct place *item, struct digest *digest)
+{
+    struct bounds bounds = {.percent = json_number_value(json_array_get(item->value, 0))};
+    struct place low = item_of(item, 1);
+    struct place high = item_of(item, 2);
+    return require_count(&low, &bounds.low_ns) && require_count(&high, &bounds.high_ns) &&
+           (digest_append(digest, bounds) || refuse(item, "it is out of order, or one too many"));
+}
+
+struct digest *read_digest(const struct place *series)
+{
+    struct place list = member_of(series, "percentile_bounds");
+    struct digest digest = {0};
+    const iolat_summary *saved = &digest.summary;
+    bool good = require_type(&list, JSON_ARRAY) && read_summary(series, &digest.summary) &&
+                ((saved->count && saved->min_ns <= saved->max_ns) ||
+                 refuse(series, "count, min_ns and max_ns contradict each other"));
+    for (size_t i = 0; good && i < json_array_size(list.value); i++) {
+        struct place item = item_of(&list, i);
+        good = read_bounds(&item, &digest);
+    }
+    return good ? digest_copy(&digest) : NULL;
+}

@@ -13,4 +13,7 @@ bool read_layout(const struct place *series, iolat_layout *layout);
  */
 struct hist *read_histogram(const struct place *object, iolat_layout layout, bool was_live);
 
+/* Of a series that has percentile_bounds in place of buckets. NULL if its figures disagree. */
+struct digest *read_digest(const struct place *series);
+
 #endif

@@ -101,15 +101,20 @@ static bool read_series(const struct place *object, struct result *result)
 {
     struct place labels_place = member_of(object, "labels");
     struct labels labels = {0};
-    iolat_layout layout;
+    iolat_layout layout = IOLAT_LAYOUT_PRECISE;
+    bool is_digest = json_object_get(object->value, "percentile_bounds");
     if (!require_type(object, JSON_OBJECT) || !check_labels(&labels_place) ||
-        !read_layout(object, &layout))
+        (!is_digest && !read_layout(object, &layout)))
         return false;
-    struct hist *hist = read_histogram(object, layout, was_live(object->parent->parent->value));
+    struct hist *hist =
+        is_digest ? hist_empty(layout)
+                  : read_histogram(object, layout, was_live(object->parent->parent->value));
     if (!hist)
         return false;
     shape_from_json(&labels_shape, &labels, labels_place.value);
     struct series *series = result_add_series(result, labels, hist);
+    if (is_digest && !(series->digest = read_digest(object)))
+        return false;
     struct waits waits = {0};
     if (shape_from_json(&waits_shape, &waits, json_object_get(object->value, "waits_ns")))
         series_add_waits(series, &waits);

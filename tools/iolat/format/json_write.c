@@ -49,18 +49,31 @@ static void write_buckets(FILE *out, const struct hist *hist)
     fputs("]", out);
 }
 
-static void write_percentiles(FILE *out, const struct hist *packed)
+static void write_percentiles(FILE *out, const struct series *series)
 {
     static const double percents[] = {50, 90, 99, 99.9};
     const char *comma = "";
-    int64_t ns;
-    iolat_hist *hist = hist_unpack(packed);
+    iolat_hist *hist = hist_unpack(series->hist);
     fputs("\"percentiles_ns\": {", out);
-    for (size_t i = 0; i < LENGTH(percents); i++, comma = ", ")
-        if (iolat_hist_percentile(hist, percents[i], &ns) == 0)
-            fprintf(out, "%s\"%g\": %" PRId64, comma, percents[i], ns);
+    for (size_t i = 0; i < LENGTH(percents); i++) {
+        struct bounds bounds = percentile_bounds(hist, series->digest, percents[i]);
+        if (series_summary(series).count && bounds_are_tight(bounds)) {
+            fprintf(out, "%s\"%g\": %" PRId64, comma, percents[i], bounds.high_ns);
+            comma = ", ";
+        }
+    }
     fputs("}", out);
     iolat_hist_free(hist);
+}
+
+static json_t *bounds_json(const struct digest *digest)
+{
+    json_t *list = must(json_array());
+    for (const struct bounds *one = digest->percentiles; one < digest->percentiles + digest->count;
+         one++)
+        json_array_append_new(list, json_pack("[fII]", one->percent, (json_int_t)one->low_ns,
+                                              (json_int_t)one->high_ns));
+    return list;
 }
 
 static void write_intervals(FILE *out, const struct series *series)
@@ -84,14 +97,20 @@ static void write_series(FILE *out, const struct series *series)
     if (series->description.count)
         write_member(out, ",\n   ", "description", shape_json(&texts_shape, &series->description));
     fputs(",\n   ", out);
-    write_summary(out, &series->hist->summary, series->errors, series->elapsed_ns);
+    iolat_summary summary = series_summary(series);
+    write_summary(out, &summary, series->errors, series->elapsed_ns);
     fprintf(out, ", \"bytes\": %" PRIu64, series->bytes);
     if (series->waits)
         write_member(out, ",\n   ", "waits_ns", shape_json(&waits_shape, series->waits));
     if (series->errors_by_errno.count)
         write_member(out, ",\n   ", "errors_by_errno", errnos_json(series));
     fputs(",\n   ", out);
-    write_percentiles(out, series->hist);
+    write_percentiles(out, series);
+    if (series->digest) {
+        write_member(out, ",\n   ", "percentile_bounds", bounds_json(series->digest));
+        fputs("}", out);
+        return;
+    }
     fprintf(out,
             ",\n   \"layout\": {\"sub_bits\": %" PRId64 ", \"floor_ns\": %" PRId64
             ", \"ceiling_ns\": %" PRId64 "},\n   ",

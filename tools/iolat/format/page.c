@@ -82,20 +82,23 @@ static json_t *heat_json(const struct series *series, size_t most_columns)
     return columns;
 }
 
-static json_t *percentiles_json(const iolat_hist *hist)
+/* Of a digest, only those that it gives closely. */
+static json_t *percentiles_json(const iolat_hist *hist, const struct digest *digest)
 {
     static const double percents[] = {50, 90, 99, 99.9};
+    uint64_t count = digest ? digest->summary.count : iolat_hist_count(hist);
     json_t *list = must(json_array());
-    for (size_t i = 0; i < LENGTH(percents); i++)
-        json_array_append_new(list, iolat_percentile_supported(iolat_hist_count(hist), percents[i])
-                                        ? json_integer(dense_percentile(hist, percents[i]))
-                                        : json_null());
+    for (size_t i = 0; i < LENGTH(percents); i++) {
+        struct bounds bounds = percentile_bounds(hist, digest, percents[i]);
+        bool shown = iolat_percentile_supported(count, percents[i]) && bounds_are_tight(bounds);
+        json_array_append_new(list, shown ? json_integer(bounds.high_ns) : json_null());
+    }
     return list;
 }
 
 static json_t *series_json(const struct series *series, iolat_ranges ranges, size_t most_columns)
 {
-    iolat_summary summary = series->hist->summary;
+    iolat_summary summary = series_summary(series);
     iolat_hist *hist = hist_unpack(series->hist);
     json_t *json = json_pack(
         "{so so sI sI so sI sI sI sb so so so so}", "labels",
@@ -104,8 +107,8 @@ static json_t *series_json(const struct series *series, iolat_ranges ranges, siz
         "errors", (json_int_t)series->errors, "errnos", errnos_json(series), "elapsed",
         (json_int_t)series->elapsed_ns, "min", (json_int_t)summary.min_ns, "max",
         (json_int_t)summary.max_ns, "bounds", summary.extremes_are_bounds, "percentiles",
-        percentiles_json(hist), "rows", rows_json(hist, ranges), "curve", curve_json(hist), "heat",
-        heat_json(series, most_columns));
+        percentiles_json(hist, series->digest), "rows", rows_json(hist, ranges), "curve",
+        curve_json(hist), "heat", heat_json(series, most_columns));
     json_object_set_new(json, "sum", json_integer(summary.sum_ns));
     json_object_set_new(json, "bytesPerSecond", json_real(series_bytes_per_s(series)));
     iolat_hist_free(hist);
@@ -123,7 +126,7 @@ static json_t *steps_json(const struct result *result)
                             or_empty(labels_get(step->labels, "part")), "value", step->value,
                             "rate", step->per_s, "bytes", step->bytes_per_s, "neighbour",
                             step->neighbour_bytes_per_s, "behind", step->fell_behind, "percentiles",
-                            percentiles_json(hist)));
+                            percentiles_json(hist, NULL)));
         iolat_hist_free(hist);
     }
     steps_clear(&steps);

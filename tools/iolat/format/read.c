@@ -1,8 +1,13 @@
 #include "format/read.h"
 
+#include "format/fio_log.h"
 #include "format/fio_read.h"
+#include "format/fio_totals.h"
+#include "format/hdr_read.h"
 #include "format/json_read.h"
 #include "util/terminal.h"
+
+#include <stdlib.h>
 
 /* NULL after saying what is wrong. */
 static struct result *read_document(struct documents *documents, json_t *document,
@@ -17,16 +22,17 @@ static struct result *read_document(struct documents *documents, json_t *documen
     return NULL;
 }
 
-int read_results(struct incoming incoming, const struct selection *selection, result_taker *take,
-                 void *context)
+static int read_documents(struct incoming incoming, const struct selection *selection,
+                          result_taker *take, void *context)
 {
     struct documents documents = documents_open(incoming);
     json_t *document = documents_next(&documents, true);
     int status = document ? EXIT_DONE : EXIT_REFUSED;
     if (!document && !documents.failed) {
         fail(status, "cannot read %s: %s", incoming.name,
-             incoming.first_size ? "it is not an iolat result, a registry or fio's JSON"
-                                 : "it is empty");
+             incoming.first_size
+                 ? "it is not an iolat result, a registry, fio's JSON or a log of latencies"
+                 : "it is empty");
         hint("save a run with iolat's --output FILE, or with fio's --output-format=json+");
     }
     while (document && !status) {
@@ -43,4 +49,33 @@ int read_results(struct incoming incoming, const struct selection *selection, re
     json_decref(document);
     documents_close(&documents);
     return documents.failed ? EXIT_REFUSED : status;
+}
+
+typedef struct result *log_reader(struct incoming incoming);
+
+/* The first line that tells what a stream is decides. NULL for JSON, or if none does. */
+static log_reader *reader_of_log(const char *bytes, size_t size)
+{
+    char *copy = must(strndup(bytes, size));
+    char *rest = copy + (strncmp(copy, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    log_reader *reader = NULL;
+    for (char *line; !reader && (line = strsep(&rest, "\n")) && line[strspn(line, " \t\r")] != '{';)
+        reader = is_fio_log_line(line) ? read_fio_log : is_hdr_log_line(line) ? read_hdr_log : NULL;
+    free(copy);
+    return reader;
+}
+
+int read_results(struct incoming incoming, const struct selection *selection, result_taker *take,
+                 void *context)
+{
+    char head[MOST_FIRST_BYTES];
+    size_t size = incoming.first_size;
+    memcpy(head, incoming.first_bytes, size);
+    incoming.first_bytes = head;
+    incoming.first_size += fread(head + size, 1, sizeof head - size, incoming.in);
+    log_reader *read_log = reader_of_log(head, incoming.first_size);
+    if (!read_log)
+        return read_documents(incoming, selection, take, context);
+    struct result *result = read_log(incoming);
+    return result ? take(context, incoming.name, result) : EXIT_REFUSED;
 }

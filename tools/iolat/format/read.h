@@ -9,6 +9,9 @@
 /* The most that is read at once: a series of a saved result, or all of any other document. */
 #define MOST_BYTES_AT_ONCE (128 * MIB)
 
+/* How much of a stream is looked at to tell its kind. */
+#define MOST_FIRST_BYTES (16 * KIB)
+
 /* A stream, some bytes of which may have been read already. Messages call it name. */
 struct incoming {
     const char *name;

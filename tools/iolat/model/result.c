@@ -34,6 +34,7 @@ static void copy_series(struct result *result, const struct series *from)
         APPEND(series->intervals, (struct interval){interval->start_ns, interval->elapsed_ns,
                                                     interval->errors, hist_copy(interval->hist)});
     series_add_waits(series, from->waits);
+    series->digest = digest_copy(from->digest);
     series->elapsed_ns = from->elapsed_ns;
     series->bytes = from->bytes;
     series->errors = from->errors;

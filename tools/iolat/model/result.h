@@ -72,6 +72,12 @@ PRINTF(3) void result_warn(struct result *result, const char *code, const char *
 
 bool result_has_warning(const struct result *result, const char *code);
 
+/* Whether another tool measured it. */
+static inline bool is_imported(const struct result *result)
+{
+    return same_text(result->command, "fio") || same_text(result->command, "hdr");
+}
+
 /* The operations that a registry or a trace has in no series. */
 struct whole result_lost(const struct result *result);
 

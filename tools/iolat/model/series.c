@@ -19,6 +19,7 @@ void series_free(struct series *series)
     texts_clear(&series->description);
     labels_clear(&series->labels);
     free(series->waits);
+    free(series->digest);
     free(series->hist);
     free(series);
 }

@@ -2,8 +2,8 @@
 #ifndef MODEL_SERIES_H
 #define MODEL_SERIES_H
 
+#include "model/digest.h"
 #include "model/facts.h"
-#include "model/hist.h"
 #include "model/labels.h"
 
 /* Intervals are many, so each is coarse: four buckets a doubling. */
@@ -29,6 +29,7 @@ struct series {
     struct labels labels;
     struct texts description; /* the phrases of its heading, such as "4 KiB random" */
     struct hist *hist;
+    struct digest *digest; /* NULL, unless it stands in for the histogram, which is then empty */
     int64_t elapsed_ns;
     uint64_t bytes;
     uint64_t errors;
@@ -49,10 +50,21 @@ static inline bool series_is(const struct series *series, const char *name, cons
     return labels_hold(series->labels, name, value);
 }
 
+static inline iolat_summary series_summary(const struct series *series)
+{
+    return series->digest ? series->digest->summary : series->hist->summary;
+}
+
+/* To free. NULL if the series has no operations. */
+static inline struct digest *series_digest(const struct series *series)
+{
+    return series->digest ? digest_copy(series->digest) : digest_of_hist(series->hist);
+}
+
 /* Each is 0 if it is not known. */
 static inline double series_per_s(const struct series *series)
 {
-    double count = (double)series->hist->summary.count;
+    double count = (double)series_summary(series).count;
     return series->elapsed_ns > 0 ? count * 1e9 / (double)series->elapsed_ns : 0;
 }
 

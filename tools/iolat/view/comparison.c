@@ -119,7 +119,10 @@ static void print_pair(FILE *out, const struct pair *pair, iolat_ranges ranges)
     struct line line = line_begin(out, 0);
     line_add_labels(&line, pair->series[0]->labels, NULL);
     line_end(&line);
-    print_histograms(out, pair, ranges);
+    if (pair_has_histograms(pair))
+        print_histograms(out, pair, ranges);
+    else
+        fputs("  no histogram: a percentile is shown only where it is known closely\n", out);
     fprintf(out, "\n  %-9s %10s %10s %9s %9s\n", "", "A", "B", "change", "threshold");
     EACH(metric, pair->metrics)
         print_metric(out, metric);

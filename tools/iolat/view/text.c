@@ -16,12 +16,24 @@ void line_add_labels(struct line *line, struct labels labels, const char *but)
             line_add(line, "%s=%s", label.name, label.value);
 }
 
+static void line_add_percentile(struct line *line, const iolat_hist *hist,
+                                const struct digest *digest, double percent)
+{
+    struct bounds bounds = percentile_bounds(hist, digest, percent);
+    struct words high = time_words_for(line->out, bounds.high_ns);
+    if (bounds_are_tight(bounds))
+        line_add(line, "p%g %s", percent, high.text);
+    else
+        line_add(line, "p%g %s to %s", percent, time_words_for(line->out, bounds.low_ns).text,
+                 high.text);
+}
+
 /* The count, rates, extremes, the percentiles that the count supports, and the time. */
 static void line_add_summary(struct line *line, const iolat_hist *hist, const struct series *series)
 {
     int64_t elapsed_ns = series->elapsed_ns;
     static const double percents[] = {50, 99, 99.9};
-    iolat_summary summary = iolat_hist_summary(hist);
+    iolat_summary summary = series_summary(series);
     line_add(line, "%" PRIu64 " op%s", summary.count, summary.count == 1 ? "" : "s");
     if (summary.count == 0)
         return;
@@ -33,8 +45,7 @@ static void line_add_summary(struct line *line, const iolat_hist *hist, const st
              time_words_for(line->out, summary.min_ns).text);
     for (size_t i = 0; i < LENGTH(percents); i++)
         if (iolat_percentile_supported(summary.count, percents[i]))
-            line_add(line, "p%g %s", percents[i],
-                     time_words_for(line->out, dense_percentile(hist, percents[i])).text);
+            line_add_percentile(line, hist, series->digest, percents[i]);
     line_add(line, "max %s%s", summary.extremes_are_bounds ? "<= " : "",
              time_words_for(line->out, summary.max_ns).text);
     const char *at_least = summary.sum_ns == INT64_MAX ? ">= " : "";
@@ -85,6 +96,8 @@ static void print_series(FILE *out, const struct series *series, iolat_ranges ra
         fputs(table, out);
         free(table);
     }
+    if (series->digest)
+        fputs("  no histogram: the input has only these figures\n", out);
     struct line line = line_begin(out, 2);
     line_add_summary(&line, hist, series);
     line_end(&line);

@@ -143,6 +143,7 @@ function seriesCard(series, index) {
   const elapsed = series.elapsed >= 120e9 ? sinceStart : duration;
   const parts = [...series.description, series.elapsed && elapsed(series.elapsed, 1e9)];
   parts.push(operations(series.count));
+  if (series.count && !series.rows.length) parts.push("the input has no histogram of them");
   if (series.errors) parts.push(`${whole(series.errors)} failed`, ...errnos);
   const node = html(
     "details",
@@ -151,7 +152,7 @@ function seriesCard(series, index) {
     html("p", { class: "soft" }, parts.filter(Boolean).join(" · ")),
   );
   const addFigures = () => {
-    if (series.count && !node.querySelector("figure")) fill(node, {}, figures(series));
+    if (series.rows.length && !node.querySelector("figure")) fill(node, {}, figures(series));
   };
   node.open = index < OPEN_AT_FIRST && report.steps.length < 2;
   if (node.open) addFigures();

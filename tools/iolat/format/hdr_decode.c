@@ -1,0 +1,120 @@
+#include "format/hdr_encoding.h"
+
+#include "format/buckets.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+/* Five significant digits over an hour of nanoseconds, every count in two bytes, are 7 MiB. */
+#define MOST_DECODED_BYTES (8 * MIB)
+
+static const char damaged[] = "its histogram is damaged or cut short";
+
+struct bytes {
+    const uint8_t *at;
+    const uint8_t *end;
+};
+
+static uint64_t take_big_endian(struct bytes *from, int size)
+{
+    uint64_t value = 0;
+    while (size-- > 0 && from->at < from->end)
+        value = value << 8 | *from->at++;
+    return value;
+}
+
+/* LEB128, except that a ninth byte holds eight bits, and then ZigZag. */
+static int64_t take_varint(struct bytes *from)
+{
+    uint64_t bits = 0;
+    for (int i = 0; i < LONGEST_VARINT_BYTES && from->at < from->end; i++) {
+        uint8_t byte = *from->at++;
+        bits |= (uint64_t)(i + 1 < LONGEST_VARINT_BYTES ? byte & 0x7f : byte) << (7 * i);
+        if (byte < 0x80)
+            break;
+    }
+    return (int64_t)(bits >> 1) ^ -(int64_t)(bits & 1);
+}
+
+/* It stops at the first byte that is no digit, and zlib's checksum finds what that cuts off. */
+static size_t from_base64(const char *text, uint8_t *bytes)
+{
+    static const char digits[] = BASE64_DIGITS;
+    size_t size = 0;
+    uint32_t group = 0;
+    unsigned bits = 0;
+    for (const char *digit; *text && (digit = strchr(digits, *text)); text++) {
+        group = group << 6 | (uint32_t)(digit - digits);
+        if ((bits += 6) >= 8)
+            bytes[size++] = (uint8_t)(group >> (bits -= 8));
+    }
+    return size;
+}
+
+/* The counts are in our layout with sub_bits, of values in steps of 2^step_bits. */
+static const char *take_counts(struct bytes *from, int sub_bits, int step_bits, int64_t unit_ns,
+                               iolat_hist *hist)
+{
+    struct bucket_filler filler = {.hist = hist};
+    for (int64_t index = 0; from->at < from->end;) {
+        int64_t count = take_varint(from);
+        int64_t doublings = max64(0, (index >> sub_bits) - 1);
+        int64_t width_bits = doublings + step_bits;
+        if (count < INT32_MIN || width_bits + sub_bits + 1 > 62 ||
+            (count > 0 && INT64_C(1) << (width_bits + sub_bits + 1) > INT64_MAX / unit_ns))
+            return "its histogram has a value past 2^62 ns";
+        int64_t low = (index - (doublings << sub_bits)) << width_bits;
+        if (count > 0 && !fill_bucket(&filler, low * unit_ns,
+                                      (low + (INT64_C(1) << width_bits) - 1) * unit_ns, count))
+            return "the total passes 2^63";
+        index += count < 0 ? -count : 1;
+    }
+    finish_buckets(&filler);
+    return NULL;
+}
+
+static const char *take_histogram(struct bytes from, int64_t unit_ns, iolat_hist **hist)
+{
+    static const int sub_bits_by_digits[] = {0, 4, 7, 10, 14, 17};
+    bool is_whole = from.end - from.at >= HEADER_BYTES;
+    uint64_t cookie = take_big_endian(&from, 4);
+    uint64_t size = take_big_endian(&from, 4);
+    take_big_endian(&from, 4); /* the normalizing index offset: counts are written without it */
+    uint64_t digits = take_big_endian(&from, 4);
+    uint64_t lowest = take_big_endian(&from, 8);
+    take_big_endian(&from, 8); /* the highest value that it could hold */
+    take_big_endian(&from, 8); /* a scale for histograms of doubles */
+    if (!is_whole || (cookie | 0xf0) != (ENCODING_COOKIE | 0xf0) ||
+        size > (uint64_t)(from.end - from.at) || digits >= LENGTH(sub_bits_by_digits) || !lowest)
+        return damaged;
+    from.end = from.at + size;
+    int sub_bits = sub_bits_by_digits[digits];
+    *hist = dense_new(iolat_layout_make(min64(sub_bits, IOLAT_PRECISE_SUB_BITS), 1,
+                                        IOLAT_LAYOUT_PRECISE.ceiling_ns));
+    return take_counts(&from, sub_bits, 63 - __builtin_clzll(lowest), unit_ns, *hist);
+}
+
+const char *hdr_decode(const char *text, int64_t unit_ns, iolat_hist **hist)
+{
+    uint8_t *packed = must(malloc(strlen(text) + 1));
+    struct bytes from = {packed, packed + from_base64(text, packed)};
+    uint64_t cookie = take_big_endian(&from, 4);
+    take_big_endian(&from, 4);
+    /* zlib packs at most 1,032 bytes into one. */
+    uLongf size = (uLongf)min64(MOST_DECODED_BYTES, (from.end - from.at + 1) * 1032);
+    uint8_t *plain = must(malloc(size));
+    const char *problem = NULL;
+    *hist = NULL;
+    if ((cookie | 0xf0) != (COMPRESSION_COOKIE | 0xf0))
+        problem = "it has no histogram of integers in HdrHistogram's encoding V2";
+    else if (uncompress(plain, &size, from.at, (uLong)(from.end - from.at)) != Z_OK)
+        problem = size == MOST_DECODED_BYTES ? "its histogram passes the limit of 8 MiB" : damaged;
+    else
+        problem = take_histogram((struct bytes){plain, plain + size}, unit_ns, hist);
+    if (problem)
+        iolat_hist_free(*hist);
+    free(plain);
+    free(packed);
+    return problem;
+}
