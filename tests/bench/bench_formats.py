@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import time
 
 from browser import chromium
@@ -143,7 +144,30 @@ def page(scratch):
     yield Row("page of a day's run: time to draw, against the limit", "ms", times, [1000] * 5, 1)
 
 
+def long_log(scratch):
+    latencies = draw(100_000)
+    path = scratch / "job_clat.1.log"
+    with path.open("w") as log:
+        for i in range(10_000_000):
+            log.write(f"{i // 50}, {latencies[i % 100_000]}, {int(i % 7 > 4)}, 4096, 0\n")
+    script = "import sys\nfor line in open(sys.argv[1]): line.split(',')"
+    times = interleave(
+        5,
+        ours=lambda: run(IOLAT, "report", path),
+        python=lambda: run(sys.executable, "-c", script, path),
+    )
+    name = "report: a fio log of 10 million lines, against Python splitting them"
+    yield Row(name, "ms", times["ours"], times["python"], 0.2)
+    if find("time"):
+        peak = peak_mb(IOLAT, "report", path)
+        yield Row(
+            "the same: memory, against the log", "MB", [peak] * 2, [path.stat().st_size / 1e6] * 2
+        )
+    path.unlink()
+
+
 def rows(scratch):
+    yield from long_log(scratch)
     if find("jq"):
         yield from merging(scratch)
         yield from many_series(scratch)
