@@ -106,7 +106,7 @@ static bool read_summary(const struct place *figures, iolat_summary *summary)
 
 struct digest *fio_read_digest(const struct place *figures)
 {
-    iolat_summary summary;
+    iolat_summary summary = {0};
     if (!read_summary(figures, &summary))
         return NULL;
     struct digest *digest = digest_new(summary);

@@ -21,7 +21,7 @@ enum {
     MOST_LATENCY_COLUMNS = 8,
     MOST_COLUMNS = 3 + FIO_BINS,
     FIO_2_BINS = 19 << FIO_SUB_BITS,
-    STRETCHES = 1024 /* a stretch is at most this part of the time before it */
+    STRETCHES = 512 /* a stretch is at most this part of the time before it */
 };
 
 /* One direction's latest operations. */
@@ -41,11 +41,6 @@ struct reader {
     struct stretch stretches[DIRECTIONS];
 };
 
-static bool is_digit(char byte)
-{
-    return byte >= '0' && byte <= '9';
-}
-
 /* Returns how many there are, or 0 if the line holds anything else. strtoll would take most of the
  * time. */
 static size_t read_columns(const char *at, int64_t *columns, size_t most)
@@ -53,13 +48,17 @@ static size_t read_columns(const char *at, int64_t *columns, size_t most)
     for (size_t count = 0; count < most;) {
         const char *start = at;
         uint64_t value = 0;
-        for (; is_digit(*at); at++)
-            value = value * 10 + (uint64_t)(*at - '0');
+        for (unsigned digit; (digit = (unsigned)(*at - '0')) < 10; at++)
+            value = value * 10 + digit;
         if (at == start || at - start > 18)
             return 0;
-        if (*at == 'x' && count >= 4) /* a priority */
-            at += 1 + strspn(at + 1, "0123456789abcdefABCDEF");
         columns[count++] = (int64_t)value;
+        if (at[0] == ',' && at[1] == ' ' && at[2] > ' ') {
+            at += 2;
+            continue;
+        }
+        if (*at == 'x' && count > 4) /* a priority */
+            at += 1 + strspn(at + 1, "0123456789abcdefABCDEF");
         while (*at == ' ' || *at == '\t')
             at++;
         if (*at++ != ',')

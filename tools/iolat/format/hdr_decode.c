@@ -90,7 +90,7 @@ static const char *take_histogram(struct bytes from, int64_t unit_ns, iolat_hist
         return damaged;
     from.end = from.at + size;
     int sub_bits = sub_bits_by_digits[digits];
-    *hist = dense_new(iolat_layout_make(min64(sub_bits, IOLAT_PRECISE_SUB_BITS), 1,
+    *hist = dense_new(iolat_layout_make((int)min64(sub_bits, IOLAT_PRECISE_SUB_BITS), 1,
                                         IOLAT_LAYOUT_PRECISE.ceiling_ns));
     return take_counts(&from, sub_bits, 63 - __builtin_clzll(lowest), unit_ns, *hist);
 }
