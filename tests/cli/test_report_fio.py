@@ -72,6 +72,9 @@ def test_jobs_that_wait_for_each_other_add_their_times(iolat, output):
     in_turn = series(read(iolat, output))
     assert together["count"] == in_turn["count"] == 2 * one["count"]
     assert together["elapsed_ns"] * 2 == in_turn["elapsed_ns"] == 2 * one["elapsed_ns"]
+    for job in output["jobs"]:
+        job["elapsed"], job["read"]["runtime"] = 3, 2000
+    assert series(read(iolat, output), io_type="read")["elapsed_ns"] == 2 * SECOND
 
 
 def test_jobs_are_told_apart_if_they_differ_or_on_request(iolat, output):

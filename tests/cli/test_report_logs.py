@@ -1,5 +1,9 @@
 """fio's latency and histogram logs, and HdrHistogram's. See also peers/."""
 
+import base64
+import struct
+import zlib
+
 import pytest
 from results import AWKWARD_LABELS, EPOCH_NS, SECOND, draw, make_series, save
 from support import series, warning_codes
@@ -50,7 +54,8 @@ def test_how_a_log_was_saved_makes_no_difference(iolat, written, text):
 def test_only_dated_logs_add_up_to_a_rate(iolat, written):
     result = iolat.json("report", written(LOG), written(LOG, "r_clat.2.log"))
     assert (series(result)["count"], series(result)["elapsed_ns"]) == (6, 0)
-    assert warning_codes(result) == {"undated-logs"}
+    assert "undated-logs" in warning_codes(result)
+    assert series(iolat.json("report", written(LOG * 2)))["elapsed_ns"] == 0
     one, two = (
         f"1700000000001, {ns}, 0, 1, 0\n1700000001000, 9, 0, 1, 0" for ns in [10**6, 10**6 + 1]
     )
@@ -61,6 +66,17 @@ def test_only_dated_logs_add_up_to_a_rate(iolat, written):
 def test_the_three_latencies_of_one_run_stay_apart(iolat, written):
     logs = [written(LOG, f"r_{kind}.1.log") for kind in ["slat", "clat", "lat"]]
     assert series(iolat.json("report", *logs), latency="lat")["count"] == 3
+    assert series(iolat.json("report", written("", "s_slat.1.log"), logs[2]))["count"] == 3
+
+
+def test_a_log_cannot_pass_on_other_work_or_on_waits_that_it_leaves_out(iolat, written):
+    def log(name, step_ms, size):
+        return written("".join(f"{i * step_ms}, 900, 0, {size}, 0\n" for i in range(2000)), name)
+
+    before = log("a_clat.1.log", 1, 4096)
+    iolat("compare", before, before)
+    assert "block_size" in iolat("compare", before, log("b_clat.1.log", 1, 512), status=4).stdout
+    assert "fifth" in iolat("compare", before, log("b_clat.1.log", 2, 4096), status=4).stdout
 
 
 @pytest.mark.parametrize(
@@ -109,3 +125,18 @@ def test_an_hdr_log_may_state_its_unit(iolat, hdr_log):
 
 def test_a_truncated_hdr_log_is_refused(iolat, hdr_log):
     assert "cut short" in iolat("report", input=hdr_log[:-20], status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("cookie", "header"),
+    [
+        (0x1C849388, struct.pack(">iqqq", 2, 1, 1000, 7)),
+        (0x1C849381, struct.pack(">iiiqqd", 32, 0, 2, 1, 1000, 1)),
+    ],
+    ids=["V0", "V1"],
+)
+def test_older_hdr_encodings_have_counts_of_one_size(iolat, cookie, header):
+    packed = zlib.compress(struct.pack(">i", cookie) + header + struct.pack(">4q", 0, 5, 0, 2))
+    text = base64.b64encode(struct.pack(">ii", cookie + 1, len(packed)) + packed).decode()
+    [read] = iolat.json("report", input=f"0.0,1.0,0.0,{text}")["series"]
+    assert read["buckets"] == [[1, 2, 5], [3, 4, 2]]

@@ -154,6 +154,13 @@ static enum outcome judge_capacity(const struct metric *rate)
     return fall > 1.1 ? OUTCOME_NOISE : fall < 1 / CAPACITY_CHANGE ? OUTCOME_IMPROVED : OUTCOME_OK;
 }
 
+/* fio's clat leaves out the wait in submission, and its logs leave out syncs. */
+static bool leaves_out_waits(const struct result *sum)
+{
+    return same_text(sum->command, "fio") &&
+           !(sum->environment.fio && same_text(sum->workload.latency, "lat"));
+}
+
 static void add_pair(struct comparison *comparison, const struct series *before,
                      const struct series *after, iolat_layout layout)
 {
@@ -173,6 +180,10 @@ static void add_pair(struct comparison *comparison, const struct series *before,
     bool judged = !only_shown && !series_is(before, "measure", "rested") &&
                   !(is_empty(before) && is_empty(after));
     struct metric *rate = add_metric(pair, "rate", METRIC_RATE, rate_of(before), rate_of(after));
+    if (leaves_out_waits(sides[1]->sum) && rate->value[0] / rate->value[1] >= CAPACITY_CHANGE)
+        doubt(comparison,
+              "B did a fifth fewer operations a second, and may have waited where these "
+              "figures do not show: in submission, or in syncs.");
     if (by_rate)
         rate->outcome = judge_capacity(rate);
     if (!pair_has_histograms(pair))
@@ -339,6 +350,8 @@ static void check_runs(struct comparison *comparison)
         doubt(comparison, "Unlike A's, B's device has memory or a file under it: see its heading.");
     if (result_has_warning(before, PARTIAL_COVERAGE) || result_has_warning(after, PARTIAL_COVERAGE))
         doubt(comparison, "A recording is partial, so some of its I/O cannot be compared.");
+    if (result_has_warning(before, "hdr-unit") != result_has_warning(after, "hdr-unit"))
+        doubt(comparison, "Only one side states its unit.");
     for (size_t i = 0; i < LENGTH(flattering); i++)
         if (result_has_warning(after, flattering[i]) && !result_has_warning(before, flattering[i]))
             doubt(comparison, "Unlike A, B missed the disk or left operations out: see its "

@@ -238,7 +238,7 @@ static void finish_group(struct group *group, struct series *series, struct resu
         series->elapsed_ns = 0;
         result_warn(sum, "undated-logs",
                     "The logs do not say whether they ran side by side or in turn, so their sum "
-                    "has no rate. With log_unix_epoch=1, fio dates them.");
+                    "has no rate.");
     }
     labels_clear(&group->method);
 }

@@ -10,6 +10,7 @@
 #include "format/fio_job.h"
 #include "format/log.h"
 #include "util/terminal.h"
+#include "util/units.h"
 
 #include <stdlib.h>
 
@@ -38,6 +39,8 @@ struct reader {
     size_t width; /* of every line */
     int64_t origin_ms;
     int64_t last_ms;
+    int64_t block_size; /* 0 if it varies */
+    bool restarts;      /* as it does where several jobs or runs share a file */
     struct stretch stretches[DIRECTIONS];
 };
 
@@ -170,11 +173,12 @@ static bool begin(struct reader *reader, size_t width)
     struct result *result = reader->log.result;
     bool has_bins = width > MOST_LATENCY_COLUMNS;
     reader->width = width;
+    reader->block_size = reader->columns[has_bins ? 2 : 3];
     if (reader->columns[0] >= EARLIEST_DATE_MS)
         reader->origin_ms =
             reader->columns[0] - (has_bins ? 0 : min64(reader->columns[1], YEAR) / MS);
     result->workload.latency =
-        copy_text(has_bins ? "clat" : latency_named_by(reader->log.from.name));
+        copy_text(has_bins ? "clat_hist" : latency_named_by(reader->log.from.name));
     if (has_bins)
         result_warn(result, "fio-histogram-log",
                     "fio leaves the last part of a run out of its histogram log, and the mean is "
@@ -199,6 +203,9 @@ static bool take_line(struct reader *reader, const char *line)
     if (!reader->width && !begin(reader, width))
         return false;
     int64_t ms = max64(0, reader->columns[0] - reader->origin_ms);
+    if (reader->block_size != reader->columns[width > MOST_LATENCY_COLUMNS ? 2 : 3])
+        reader->block_size = 0;
+    reader->restarts |= ms < reader->last_ms;
     reader->last_ms = max64(reader->last_ms, ms);
     return (width > MOST_LATENCY_COLUMNS ? take_bins : take_latency)(reader, ms);
 }
@@ -213,6 +220,36 @@ static bool may_be_microseconds(const struct reader *reader)
         sum_ns += (double)(*series)->hist->summary.sum_ns;
     }
     return reader->width == 4 && sum_ns < count * 1e5 && sum_ns < (double)reader->last_ms * MS / 4;
+}
+
+static void describe(const struct reader *reader, struct result *result)
+{
+    bool has_bins = reader->width > MOST_LATENCY_COLUMNS;
+    /* A dated histogram log does not say when its first line's operations began. */
+    bool has_rate = reader->origin_ms ? !has_bins : !reader->restarts;
+    result->started_unix_ns = reader->origin_ms * MS;
+    result->workload.block_size = (struct whole){reader->block_size > 0, reader->block_size};
+    EACH(item, result->series) {
+        struct series *series = *item;
+        if (reader->block_size)
+            APPEND(series->description, copy_text(size_words(reader->block_size).text));
+        APPEND(series->description, format("fio %s log", result->workload.latency));
+        /* In a latency log, a stall has no lines, and is part of the run. */
+        series->elapsed_ns = !has_rate ? 0 : has_bins ? series->elapsed_ns : reader->last_ms * MS;
+    }
+    if (reader->restarts && !reader->origin_ms)
+        result_warn(result, "undated-logs",
+                    "The log holds several jobs or runs, and does not say whether they ran side by "
+                    "side or in turn, so it has no rate.");
+    if (result->workload.latency[0] == 'c')
+        result_warn(result, "fio-clat-log",
+                    "A clat log leaves out the wait in submission, which with libaio or io_uring "
+                    "can be most of it. The _lat log has both.");
+}
+
+bool is_empty_fio_log(struct incoming incoming)
+{
+    return !incoming.first_size && same_text(latency_named_by(incoming.name), "slat");
 }
 
 struct result *read_fio_log(struct incoming incoming)
@@ -233,16 +270,7 @@ struct result *read_fio_log(struct incoming incoming)
         hint("for fio 3, add a column: sed 's/$/, 0/'. For fio 2, also sed 's/,/000,/2'");
     }
     struct result *result = log_finish(&reader.log);
-    if (!result)
-        return NULL;
-    result->started_unix_ns = reader.origin_ms * MS;
-    /*
-     * In a latency log, a stall has no lines, and is part of the run. A dated histogram log does
-     * not say when its first line's operations began.
-     */
-    bool has_bins = reader.width > MOST_LATENCY_COLUMNS;
-    EACH(series, result->series)
-        if (!has_bins || reader.origin_ms)
-            (*series)->elapsed_ns = has_bins ? 0 : reader.last_ms * MS;
+    if (result)
+        describe(&reader, result);
     return result;
 }

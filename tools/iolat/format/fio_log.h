@@ -7,6 +7,9 @@
 /* Whether a line starts as those of any of fio's logs do. */
 bool is_fio_log_line(const char *line);
 
+/* Whether it is the empty slat log that fio writes for an engine that only makes system calls. */
+bool is_empty_fio_log(struct incoming incoming);
+
 /* NULL after saying what is wrong. */
 struct result *read_fio_log(struct incoming incoming);
 

@@ -140,12 +140,19 @@ static bool read_job(struct import *import, const struct place *job, struct resu
     return good;
 }
 
-/* A new group waits for the one before it, unless new_group alone made it. */
-static bool waits_for_earlier(const json_t *jobs, size_t index)
+/*
+ * A new group waits for the one before it, unless new_group alone made it. fio does not always
+ * print that option, but then the run may have been too short for a wait.
+ */
+static bool waits_for_earlier(const json_t *jobs, size_t index, int64_t earlier_end_ms)
 {
     const json_t *job = json_array_get(jobs, index);
     const json_t *before = json_array_get(jobs, index - 1);
     const json_t *options = json_object_get(job, "job options");
+    int64_t whole_run_ms = fio_milliseconds(job, "elapsed") * 1000;
+    if (whole_run_ms && earlier_end_ms + fio_runtime_ms(job) > whole_run_ms &&
+        !json_object_get(options, "stonewall"))
+        return false;
     return index && get_integer(job, "groupid") > get_integer(before, "groupid") &&
            !json_object_get(job, "hostname") &&
            (!json_object_get(options, "new_group") || json_object_get(options, "stonewall"));
@@ -159,7 +166,7 @@ static int64_t *start_times_ms(const struct import *import)
     int64_t phase_ms = 0;
     int64_t end_ms = 0;
     for (size_t i = 0; i < json_array_size(jobs); i++) {
-        phase_ms = waits_for_earlier(jobs, i) ? end_ms : phase_ms;
+        phase_ms = waits_for_earlier(jobs, i, end_ms) ? end_ms : phase_ms;
         starts_ms[i] = phase_ms;
         end_ms = min64(max64(end_ms, phase_ms + fio_runtime_ms(json_array_get(jobs, i))),
                        FIO_LONGEST_MS);

@@ -11,6 +11,28 @@
 
 static const char damaged[] = "its histogram is damaged or cut short";
 
+/* A cookie's last digit is its version. In V0 and V1, the one before is the size of a count. */
+enum version {
+    V0 = 8,
+    V1 = 1,
+    V2 = 3,
+    NO_VERSION = -1
+};
+
+struct encoding {
+    int count_bytes; /* 0 if they vary */
+    int sub_bits;    /* the counts are in our layout with so many, */
+    int step_bits;   /* of values in steps of 2 to this power */
+};
+
+static enum version version_of(uint64_t cookie)
+{
+    int digit = (int)(cookie & 0xf);
+    bool is_known =
+        cookie >> 8 == ENCODING_COOKIE >> 8 && (digit == V0 || digit == V1 || digit == V2);
+    return is_known ? (enum version)digit : NO_VERSION;
+}
+
 struct bytes {
     const uint8_t *at;
     const uint8_t *end;
@@ -52,15 +74,16 @@ static size_t from_base64(const char *text, uint8_t *bytes)
     return size;
 }
 
-/* The counts are in our layout with sub_bits, of values in steps of 2^step_bits. */
-static const char *take_counts(struct bytes *from, int sub_bits, int step_bits, int64_t unit_ns,
+static const char *take_counts(struct bytes *from, struct encoding encoding, int64_t unit_ns,
                                iolat_hist *hist)
 {
+    int sub_bits = encoding.sub_bits;
     struct bucket_filler filler = {.hist = hist};
     for (int64_t index = 0; from->at < from->end;) {
-        int64_t count = take_varint(from);
+        int64_t count = encoding.count_bytes ? (int64_t)take_big_endian(from, encoding.count_bytes)
+                                             : take_varint(from);
         int64_t doublings = max64(0, (index >> sub_bits) - 1);
-        int64_t width_bits = doublings + step_bits;
+        int64_t width_bits = doublings + encoding.step_bits;
         if (count < INT32_MIN || width_bits + sub_bits + 1 > 62 ||
             (count > 0 && INT64_C(1) << (width_bits + sub_bits + 1) > INT64_MAX / unit_ns))
             return "its histogram has a value past 2^62 ns";
@@ -77,22 +100,24 @@ static const char *take_counts(struct bytes *from, int sub_bits, int step_bits, 
 static const char *take_histogram(struct bytes from, int64_t unit_ns, iolat_hist **hist)
 {
     static const int sub_bits_by_digits[] = {0, 4, 7, 10, 14, 17};
-    bool is_whole = from.end - from.at >= HEADER_BYTES;
     uint64_t cookie = take_big_endian(&from, 4);
-    uint64_t size = take_big_endian(&from, 4);
-    take_big_endian(&from, 4); /* the normalizing index offset: counts are written without it */
+    enum version version = version_of(cookie);
+    bool is_whole = from.end - from.at >= HEADER_BYTES - (version == V0 ? 12 : 4);
+    uint64_t size = version == V0 ? 0 : take_big_endian(&from, 4);
+    take_big_endian(&from, version == V0 ? 0 : 4); /* an offset, which the counts are without */
     uint64_t digits = take_big_endian(&from, 4);
     uint64_t lowest = take_big_endian(&from, 8);
     take_big_endian(&from, 8); /* the highest value that it could hold */
-    take_big_endian(&from, 8); /* a scale for histograms of doubles */
-    if (!is_whole || (cookie | 0xf0) != (ENCODING_COOKIE | 0xf0) ||
-        size > (uint64_t)(from.end - from.at) || digits >= LENGTH(sub_bits_by_digits) || !lowest)
+    take_big_endian(&from, 8); /* V0's total count, or a scale for histograms of doubles */
+    if (!is_whole || version == NO_VERSION || size > (uint64_t)(from.end - from.at) ||
+        digits >= LENGTH(sub_bits_by_digits) || !lowest)
         return damaged;
-    from.end = from.at + size;
-    int sub_bits = sub_bits_by_digits[digits];
-    *hist = dense_new(iolat_layout_make((int)min64(sub_bits, IOLAT_PRECISE_SUB_BITS), 1,
+    from.end = version == V0 ? from.end : from.at + size;
+    struct encoding encoding = {version == V2 ? 0 : (int)(cookie >> 4 & 0xf),
+                                sub_bits_by_digits[digits], 63 - __builtin_clzll(lowest)};
+    *hist = dense_new(iolat_layout_make((int)min64(encoding.sub_bits, IOLAT_PRECISE_SUB_BITS), 1,
                                         IOLAT_LAYOUT_PRECISE.ceiling_ns));
-    return take_counts(&from, sub_bits, 63 - __builtin_clzll(lowest), unit_ns, *hist);
+    return take_counts(&from, encoding, unit_ns, *hist);
 }
 
 const char *hdr_decode(const char *text, int64_t unit_ns, iolat_hist **hist)
@@ -106,8 +131,9 @@ const char *hdr_decode(const char *text, int64_t unit_ns, iolat_hist **hist)
     uint8_t *plain = must(malloc(size));
     const char *problem = NULL;
     *hist = NULL;
-    if ((cookie | 0xf0) != (COMPRESSION_COOKIE | 0xf0))
-        problem = "it has no histogram of integers in HdrHistogram's encoding V2";
+    /* A wrapper's cookie is one more than that of what it holds. */
+    if (version_of(cookie - 1) == NO_VERSION)
+        problem = "it has no compressed HdrHistogram of integers";
     else if (uncompress(plain, &size, from.at, (uLong)(from.end - from.at)) != Z_OK)
         problem = size == MOST_DECODED_BYTES ? "its histogram passes the limit of 8 MiB" : damaged;
     else

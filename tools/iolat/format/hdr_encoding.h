@@ -1,9 +1,10 @@
-/* HdrHistogram's encoding V2, compressed and in base 64, which its logs have on each line. */
+/* HdrHistogram's encoding, compressed and in base 64, which its logs have on each line. */
 #ifndef FORMAT_HDR_ENCODING_H
 #define FORMAT_HDR_ENCODING_H
 
 #include "model/hist.h"
 
+/* Of V2, which iolat writes. It reads V0 and V1 too. */
 enum {
     ENCODING_COOKIE = 0x1c849313,
     COMPRESSION_COOKIE = 0x1c849314,

@@ -29,11 +29,14 @@ bool is_hdr_log_line(const char *line)
 
 static void take_comment(struct reader *reader, const char *line)
 {
-    static const char *const units[] = {"are in nanoseconds", "are in microseconds",
-                                        "are in milliseconds"};
-    int64_t unit_ns = 1;
-    for (size_t i = 0; i < LENGTH(units); i++, unit_ns *= 1000)
-        reader->unit_ns = strcasestr(line, units[i]) ? unit_ns : reader->unit_ns;
+    static const struct {
+        const char *words;
+        int64_t ns;
+    } units[] = {{"are in n", 1},   {"are in us", US},    {"are in µs", US},   {"are in micro", US},
+                 {"are in ms", MS}, {"are in milli", MS}, {"are in s", SECOND}};
+    for (size_t i = 0; i < LENGTH(units); i++)
+        if (strcasestr(line, "values") && strcasestr(line, units[i].words))
+            reader->unit_ns = units[i].ns;
     if (strncasecmp(line, "#[StartTime:", strlen("#[StartTime:")) == 0) {
         reader->start_s = strtod(strchr(line, ':') + 1, NULL);
         reader->base_s = NAN;

@@ -73,6 +73,10 @@ int read_results(struct incoming incoming, const struct selection *selection, re
     memcpy(head, incoming.first_bytes, size);
     incoming.first_bytes = head;
     incoming.first_size += fread(head + size, 1, sizeof head - size, incoming.in);
+    if (is_empty_fio_log(incoming)) {
+        fail(0, "%s is empty, and is left out", incoming.name);
+        return EXIT_DONE;
+    }
     log_reader *read_log = reader_of_log(head, incoming.first_size);
     if (!read_log)
         return read_documents(incoming, selection, take, context);
