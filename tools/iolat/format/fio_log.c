@@ -22,7 +22,7 @@ enum {
     MOST_LATENCY_COLUMNS = 8,
     MOST_COLUMNS = 3 + FIO_BINS,
     FIO_2_BINS = 19 << FIO_SUB_BITS,
-    STRETCHES = 512 /* a stretch is at most this part of the time before it */
+    STRETCHES = 256 /* a stretch is at most this part of the time before it */
 };
 
 /* One direction's latest operations. */
