@@ -41,7 +41,7 @@ foreach name : scdoc.found() and build_command ? ['read', 'write', 'mix'] : []
 endforeach
 
 if build_command
-  install_data('result.schema.json', 'examples/prometheus-rules.yml')
+  install_data('result.schema.json', 'examples/prometheus-rules.yml', 'examples/grafana-dashboard.json')
   configure_file(
     input: 'pg_stat_io_histogram.sql.in',
     output: '@BASENAME@',

@@ -1,5 +1,6 @@
 subdir('preload')
 subdir('iolat')
+subdir('package/systemd')
 
 install_data('dev/iolat-delayed-disk', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
 install_data(

@@ -4,6 +4,7 @@ command_sources = files(
   'analyse/change.c',
   'analyse/comparison.c',
   'analyse/comparison_words.c',
+  'analyse/export.c',
   'analyse/findings.c',
   'analyse/level.c',
   'analyse/live.c',

@@ -128,12 +128,7 @@ static const char *add_series(struct merger *merger, struct series *sum,
     if (problem)
         return problem;
 
-    uint64_t errors = sum->errors + series->errors;
-    EACH(error, series->errors_by_errno)
-        series_add_errors(sum, error->name, error->count);
-    sum->errors = errors;
-    sum->bytes += series->bytes;
-    series_add_waits(sum, series->waits);
+    series_add_tallies(sum, series);
     sum->from_ns = min64(sum->from_ns, series->from_ns);
     sum->to_ns = max64(sum->to_ns, series->to_ns);
     size_t kept = 0;

@@ -180,3 +180,25 @@ void ledger_clear(struct ledger *ledger)
     free(ledger->inputs.items);
     *ledger = (struct ledger){0};
 }
+
+const char *result_add_labels(struct result *result, struct labels labels)
+{
+    const char *taken = NULL;
+    /* A run is known by its series' labels as they were. */
+    if (labels.size && !result->origins) {
+        struct origins origins = {0};
+        origins_add(&origins, result, &(struct selection){0});
+        result->origins = origins_text(origins);
+        free(origins.items);
+    }
+    EACH_LABEL(label, labels) {
+        EACH(series, result->series) {
+            taken = !taken && labels_get((*series)->labels, label.name) ? label.name : taken;
+            labels_offer(&(*series)->labels, label.name, label.value);
+        }
+        labels_offer(&result->identity, label.name, label.value);
+    }
+    if (labels.size)
+        result_reindex(result);
+    return taken;
+}

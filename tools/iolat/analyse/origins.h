@@ -42,4 +42,10 @@ bool ledger_wants(const struct ledger *ledger, size_t number);
 
 void ledger_clear(struct ledger *ledger);
 
+/*
+ * Adds labels to every series, and to the result's identity. Returns NULL; or the name of one that
+ * a series has already, and keeps as it is.
+ */
+const char *result_add_labels(struct result *result, struct labels labels);
+
 #endif

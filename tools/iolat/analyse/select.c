@@ -132,6 +132,14 @@ static int64_t fit(const struct operation *operation, const struct series *serie
     return score;
 }
 
+bool has_series_for(const struct result *result, const struct operation *operation)
+{
+    EACH(series, result->series)
+        if (fit(operation, *series))
+            return true;
+    return false;
+}
+
 /* An operation has labels that its group may not, and lacks some, such as measure. */
 int64_t *oldest_in_flight(const struct result *result)
 {

@@ -42,6 +42,9 @@ bool selection_admits_operation(const struct selection *selection, const struct 
 /* For each series, the age of its oldest unfinished operation, or 0; to free. */
 int64_t *oldest_in_flight(const struct result *result);
 
+/* False for an unfinished operation of a kind of which none has ended yet. */
+bool has_series_for(const struct result *result, const struct operation *operation);
+
 /* The labels, to clear, of the group that such a series falls in. */
 struct labels selection_group(const struct selection *selection, const struct result *result,
                               struct labels labels);

@@ -105,12 +105,18 @@ static int read_stream(struct pass *pass, const char *name, FILE *in)
     if (ferror(in))
         return cannot_read(name, strerror(errno));
     pass->holds = in == stdin || !S_ISREG(info.st_mode);
-    if (!is_registry(first, incoming.first_size))
+    pass->inputs->has_lone_registry = false;
+    if (!is_registry(first, incoming.first_size)) {
+        int64_t age_ns =
+            pass->holds ? 0 : max64(0, wall_clock_ns() / SECOND - max64(info.st_mtime, 0)) * SECOND;
+        pass->inputs->stalest_ns = max64(pass->inputs->stalest_ns, age_ns);
         return read_results(incoming, pass->inputs->selection, take, pass);
+    }
     if (pass->holds)
         return read_copy_of_registry(pass, incoming);
     struct registry_reader *reader = &pass->inputs->readers[pass->operand];
     pass->is_lone_registry = pass->inputs->paths.count == 1 && name == pass->inputs->paths.items[0];
+    pass->inputs->has_lone_registry = pass->is_lone_registry;
     errno = registry_follow(reader, name);
     return take_registry(pass, name, reader);
 }
@@ -181,7 +187,10 @@ int inputs_read(struct inputs *inputs, struct consumer consumer)
     struct pass pass = {inputs, .consumer = consumer};
     if (!inputs->readers)
         inputs->readers = must(calloc((size_t)inputs->paths.count, sizeof *inputs->readers));
-    int status = read_all(&pass);
+    inputs->stalest_ns = 0;
+    pass.is_lone_registry = inputs->looks_back;
+    int status = inputs->looks_back ? take_registry(&pass, inputs->paths.items[0], inputs->readers)
+                                    : read_all(&pass);
     /* A sum cannot give back a run of which a fuller snapshot came later. */
     if (!status && pass.ledger.outdated) {
         consumer.forget(consumer.context);
@@ -193,6 +202,13 @@ int inputs_read(struct inputs *inputs, struct consumer consumer)
     free(pass.held.items);
     ledger_clear(&pass.ledger);
     return status;
+}
+
+bool inputs_have_moved(const struct inputs *inputs)
+{
+    struct stat file;
+    return inputs->has_lone_registry && inputs->readers->registry &&
+           (stat(inputs->paths.items[0], &file) != 0 || file.st_ino != inputs->readers->inode);
 }
 
 void inputs_clear(struct inputs *inputs)

@@ -19,7 +19,10 @@ struct inputs {
     const struct selection *selection; /* is not applied: it says which labels are wanted */
     const char *output;                /* a file about to be replaced, which must not be an input */
     bool forgets_pids;                 /* as in struct registry_reader */
+    bool looks_back; /* at the registry that is open, and not at what its path now names */
 
+    int64_t stalest_ns; /* the age of the oldest file that is no registry */
+    bool has_lone_registry;
     struct sightings seen;
     struct registry_reader *readers; /* one for each path */
 };
@@ -29,6 +32,9 @@ struct inputs {
  * wrong and returns EXIT_REFUSED.
  */
 int inputs_read(struct inputs *inputs, struct consumer consumer);
+
+/* Whether the one input is a registry that was removed or replaced since it was last read. */
+bool inputs_have_moved(const struct inputs *inputs);
 
 void inputs_clear(struct inputs *inputs);
 

@@ -6,6 +6,8 @@
 
 #include <time.h>
 
+#define SAVE_PERIOD_NS (5 * SECOND)
+
 /* Asking a source for its result is to take no more of a CPU than one part in this many. */
 enum {
     RESTS_A_LOOK = 50
@@ -17,6 +19,9 @@ static struct result *look(struct monitor *monitor)
     struct result *now = monitor->source->now(monitor->source);
     monitor->rests_until_ns = monotonic_ns() + (thread_cpu_ns() - from_ns) * RESTS_A_LOOK;
     monitor->failed = !now;
+    /* Unless the source knows better, it is alive for as long as it runs. */
+    if (now && !now->health.alive.known && monitor->measures)
+        now->health.alive = FLAG(now->status == RESULT_RUNNING);
     return now;
 }
 
@@ -157,7 +162,9 @@ struct monitor monitor_new(struct source *source)
 {
     return (struct monitor){{attend},
                             source,
-                            .save_period_ns = 5 * SECOND,
+                            .saver.exporter.period_ns = SAVE_PERIOD_NS,
+                            .save_period_ns = SAVE_PERIOD_NS,
+                            .measures = true,
                             .keeps_timeline = true,
                             .alerts.stall_ns = SECOND};
 }
@@ -170,6 +177,10 @@ void add_monitor_options(struct option_table *table, struct monitor *monitor,
     option_add(table, (struct cli_option){
                           "stall", "TIME", "report an operation as stuck at this age (1 s)",
                           OPTION_TIME, &monitor->alerts.stall_ns, .min = MS, .max = YEAR});
+    option_add(table, (struct cli_option){
+                          "label", "LABEL=VALUE",
+                          "add this label to every series in the --output file; may be repeated",
+                          OPTION_LIST, .value = &monitor->saver.output.labels});
 }
 
 void monitor_follow(struct monitor *monitor)

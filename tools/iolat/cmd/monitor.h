@@ -18,6 +18,7 @@ struct monitor {
     struct saver saver;
     int64_t save_period_ns; /* 0: never */
     int64_t interval_ns;    /* 0: short ones at first, and then a second */
+    bool measures;          /* and does not only pass on what others have */
     bool keeps_timeline;
     FILE *lines;          /* NULL for none */
     bool lines_when_idle; /* also for a series that counted nothing */
@@ -36,7 +37,7 @@ struct monitor {
 /* For a measurement: it saves every few seconds, keeps a timeline, and alerts after a second. */
 struct monitor monitor_new(struct source *source);
 
-/* Adds --interval, with its help, and --stall. */
+/* Adds --interval, with its help, --stall and --label. */
 void add_monitor_options(struct option_table *table, struct monitor *monitor,
                          const char *interval_help);
 

@@ -1,12 +1,14 @@
 #include "cmd/output.h"
 
 #include "analyse/merge.h"
+#include "analyse/origins.h"
 #include "format/write.h"
 #include "source/registry/reader.h"
 #include "view/html.h"
 #include "view/text.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -82,8 +84,51 @@ static const char *objection(struct output *output, const char *target)
     return output->place.problem;
 }
 
+int parse_labels(const struct text_list *texts, struct labels *labels)
+{
+    for (size_t i = 0; i < texts->count; i++) {
+        const char *text = texts->items[i];
+        size_t length = strcspn(text, "=");
+        if (length == 0 || !text[length])
+            return fail(EXIT_REFUSED, "invalid --label '%s': it is not LABEL=VALUE", text);
+        char *name = format("%.*s", (int)length, text);
+        labels_add(labels, name, text + length + 1);
+        free(name);
+    }
+    return EXIT_DONE;
+}
+
+int refuse_label(struct labels labels, const char *name)
+{
+    return fail(EXIT_REFUSED, "invalid --label '%s=%s': a series has that label", name,
+                labels_get(labels, name));
+}
+
+/* A run has no series yet, so they are held against all that a source can give one. */
+static int check_labels(const struct output *output)
+{
+    struct labels own =
+        LABELS("io_type", "", "measure", "", "layer", "", "device", "", "file", "", "pid", "",
+               "process", "", "backend_type", "", "object", "", "context", "", "part", "", "phase",
+               "", "stream", "", "rate", "", "depth", "", "jobs", "", "block_size", "");
+    struct labels labels = {0};
+    int status = parse_labels(&output->labels, &labels);
+    if (labels.size && !output->path)
+        status = fail(EXIT_REFUSED, "--label needs --output, the file that is to have it");
+    EACH_LABEL(label, labels) {
+        if (!status && labels_get(own, label.name))
+            status = refuse_label(labels, label.name);
+        labels_add(&own, label.name, "");
+    }
+    labels_clear(&labels);
+    labels_clear(&own);
+    return status;
+}
+
 int output_check(struct output *output, const char *target)
 {
+    if (check_labels(output))
+        return EXIT_REFUSED;
     if (output->path && !output->format_given)
         output->format = format_named_by(output->path, FORMAT_JSON);
     if (output->rows && !formats[output->format].write_rows)
@@ -145,8 +190,17 @@ int flush_output(FILE *out)
 
 const char *output_replace(const struct output *output, const struct result *result, bool durably)
 {
-    return save_file(output->path, durably, print,
-                     &(struct printing){output, output->format, result});
+    struct labels labels = {0};
+    parse_labels(&output->labels, &labels);
+    struct result *labelled = labels.size ? result_copy(result) : NULL;
+    if (labelled)
+        result_add_labels(labelled, labels);
+    const char *problem =
+        save_file(output->path, durably, print,
+                  &(struct printing){output, output->format, labelled ? labelled : result});
+    result_free(labelled);
+    labels_clear(&labels);
+    return problem;
 }
 
 int fail_to_save(const struct output *output, const char *problem)

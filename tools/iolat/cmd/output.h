@@ -16,6 +16,7 @@ enum {
 };
 
 struct output {
+    struct text_list labels; /* each LABEL=VALUE, for every series in the file */
     const char *path;
     bool json; /* is what is printed */
     bool rows;
@@ -55,5 +56,11 @@ const char *output_replace(const struct output *output, const struct result *res
 
 /* Says that, and returns EXIT_ERROR. */
 int fail_to_save(const struct output *output, const char *problem);
+
+/* Each LABEL=VALUE as a label. Returns EXIT_DONE, or says what is wrong: EXIT_REFUSED. */
+int parse_labels(const struct text_list *texts, struct labels *labels);
+
+/* Says that a series already has one of the user's labels. Returns EXIT_REFUSED. */
+int refuse_label(struct labels labels, const char *name);
 
 #endif

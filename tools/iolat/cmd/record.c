@@ -102,7 +102,7 @@ int cmd_record(int argc, char **argv)
 
     int status = parse_selection(&selecting, &recording.selection);
     status = status ? status : run(&recording, &monitor);
-    saver_wait(&monitor.saver);
+    saver_clear(&monitor.saver);
     result_free(monitor.result);
     recording_close(&recording);
     return status;

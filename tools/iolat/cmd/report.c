@@ -51,49 +51,32 @@ static void start_over(void *context)
     report->merger = merger_new(&report->selection, 0);
 }
 
-static int add_labels(struct result *result, struct labels labels)
-{
-    /* A run is known by its series' labels as they were. */
-    if (labels.size && !result->origins) {
-        struct origins origins = {0};
-        origins_add(&origins, result, &(struct selection){0});
-        result->origins = origins_text(origins);
-        free(origins.items);
-    }
-    EACH_LABEL(label, labels) {
-        EACH(series, result->series) {
-            if (labels_get((*series)->labels, label.name))
-                return fail(EXIT_REFUSED, "invalid --label '%s=%s': a series has that label",
-                            label.name, label.value);
-            labels_add(&(*series)->labels, label.name, label.value);
-        }
-        labels_offer(&result->identity, label.name, label.value);
-    }
-    if (labels.size)
-        result_reindex(result);
-    return EXIT_DONE;
-}
-
 /* Once nothing records, it is saved one last time, so that the file's age tells of that too. */
 static bool is_news(struct report *report, const struct result *sum)
 {
     struct whole before = report->final_count;
     bool has_ended =
         report->inputs.paths.count == 1 && sum->registry.live.known && !sum->registry.live.value;
-    uint64_t count = 0;
-    EACH(series, sum->series)
-        count += (*series)->hist->summary.count + (*series)->errors;
-    report->final_count = (struct whole){has_ended, (int64_t)count};
+    report->final_count = (struct whole){has_ended, (int64_t)result_operations(sum)};
     if (has_ended && !before.known && report->monitor.save_period_ns)
         fail(0, "nothing records into %s now; waiting for it to start again",
              report->inputs.paths.items[0]);
     return !has_ended || !before.known || before.value != report->final_count.value;
 }
 
-/* NULL after saying why not. */
-static struct result *add_up(struct source *source)
+/* A saved result says what was so when it was saved, and its run may have been killed since. */
+static struct flag liveness(const struct result *sum, const struct inputs *inputs)
 {
-    struct report *report = (struct report *)source;
+    const struct registry_facts *registry = &sum->registry;
+    bool records = registry->live.value && (!registry->timing.known || registry->timing.value);
+    if (!registry->live.known && sum->status != RESULT_RUNNING)
+        return (struct flag){0};
+    return FLAG((records || !registry->live.known) && inputs->stalest_ns < 60 * SECOND);
+}
+
+/* NULL after saying why not. */
+static struct result *add_up(struct report *report)
+{
     start_over(report);
     int status = inputs_read(&report->inputs, (struct consumer){add_result, start_over, report});
     struct result *sum = merger_finish(report->merger, 0);
@@ -107,9 +90,31 @@ static struct result *add_up(struct source *source)
         status = check_selection(&report->selection, seen);
     else if (!status && !report->has_begun && seen->any_series)
         status = check_live_selection(&report->selection, seen);
-    status = status ? status : add_labels(sum, report->labels);
+    const char *taken = status ? NULL : result_add_labels(sum, report->labels);
+    status = taken ? refuse_label(report->labels, taken) : status;
+    sum->health.alive = liveness(sum, &report->inputs);
     labels_offer(&sum->identity, "registry", report->inputs.paths.items[0]);
-    if (!status && is_news(report, sum))
+    if (!status)
+        return sum;
+    result_free(sum);
+    return NULL;
+}
+
+static struct result *news(struct source *source)
+{
+    struct report *report = (struct report *)source;
+    /* What a server counted just before its restart is in a registry that only we still have. */
+    report->inputs.looks_back = inputs_have_moved(&report->inputs);
+    struct result *last = report->inputs.looks_back ? add_up(report) : NULL;
+    if (last)
+        saver_count(&report->monitor.saver, last);
+    result_free(last);
+    report->inputs.looks_back = false;
+
+    struct result *sum = add_up(report);
+    if (!sum)
+        report->final_count.known = false;
+    if (sum && is_news(report, sum))
         return sum;
     result_free(sum);
     return NULL;
@@ -132,9 +137,10 @@ static int run(struct report *report)
 {
     struct monitor *monitor = &report->monitor;
     const struct output *output = &monitor->saver.output;
+    monitor->saver.exporter.period_ns = monitor->save_period_ns;
     if (monitor->save_period_ns)
         interrupt_catch();
-    struct result *sum = add_up(&report->source);
+    struct result *sum = news(&report->source);
     if (!sum)
         return EXIT_REFUSED;
     int status = output->path ? saver_finish(&monitor->saver, sum)
@@ -145,27 +151,15 @@ static int run(struct report *report)
     report->has_begun = true;
     if (status || !monitor->save_period_ns)
         return status;
-    /* It outlasts a registry that is away for a restart: the last file stays. */
+    /* It outlasts a registry that is away for a restart: the last counts stay. */
     while (!interrupt_signal()) {
         monitor->failed = false;
         monitor_follow(monitor);
+        saver_mourn(&monitor->saver);
     }
     saver_wait(&monitor->saver);
+    saver_mourn(&monitor->saver);
     return EXIT_SIGNAL + interrupt_signal();
-}
-
-static int parse_labels(const struct text_list *texts, struct labels *labels)
-{
-    for (size_t i = 0; i < texts->count; i++) {
-        const char *text = texts->items[i];
-        size_t length = strcspn(text, "=");
-        if (length == 0 || !text[length])
-            return fail(EXIT_REFUSED, "invalid --label '%s': it is not LABEL=VALUE", text);
-        char *name = format("%.*s", (int)length, text);
-        labels_add(labels, name, text + length + 1);
-        free(name);
-    }
-    return EXIT_DONE;
 }
 
 static int check_usage(struct report *report)
@@ -229,13 +223,14 @@ static int parse(int argc, char **argv, struct report *report)
 
 int cmd_report(int argc, char **argv)
 {
-    struct report report = {{.now = add_up}, .monitor.source = &report.source};
+    struct report report = {{.now = news}, .monitor.source = &report.source};
     int status = parse(argc, argv, &report);
     status = status ? status : check_usage(&report);
     report.monitor.saver.output.by_device = names_devices(&report.selection);
     /* A series for each process that there has ever been would swamp Prometheus. */
     report.inputs.forgets_pids = report.monitor.saver.output.format == FORMAT_PROMETHEUS;
     status = status ? status : run(&report);
+    saver_clear(&report.monitor.saver);
     inputs_clear(&report.inputs);
     selection_clear(&report.selection);
     labels_clear(&report.labels);

@@ -32,11 +32,42 @@ bool saver_is_ready(struct saver *saver)
     return !saver->saving;
 }
 
-void saver_start(struct saver *saver, struct result *result)
+/* What goes into the file in place of a result, to free; NULL if that is the result itself. */
+static struct result *exported(struct saver *saver, const struct result *result)
+{
+    bool exports = saver->output.path && saver->output.format == FORMAT_PROMETHEUS;
+    return exports ? export_advance(&saver->exporter, result) : NULL;
+}
+
+static void start(struct saver *saver, struct result *result)
 {
     saver->saving = result;
     if (start_thread(&saver->thread, save, saver))
         after_join(saver);
+}
+
+void saver_start(struct saver *saver, struct result *result)
+{
+    struct result *metrics = exported(saver, result);
+    if (metrics)
+        result_free(result);
+    start(saver, metrics ? metrics : result);
+}
+
+void saver_count(struct saver *saver, const struct result *result)
+{
+    struct flag alive = saver->exporter.health.alive;
+    result_free(exported(saver, result));
+    saver->exporter.health.alive = alive; /* as the file has it */
+}
+
+void saver_mourn(struct saver *saver)
+{
+    if (!saver_is_ready(saver) || (!saver->exporter.health.alive.value && !saver->problem))
+        return;
+    struct result *metrics = export_as_dead(&saver->exporter);
+    if (metrics)
+        start(saver, metrics);
 }
 
 void saver_wait(struct saver *saver)
@@ -51,10 +82,20 @@ void saver_wait(struct saver *saver)
     after_join(saver);
 }
 
+void saver_clear(struct saver *saver)
+{
+    saver_wait(saver);
+    export_clear(&saver->exporter);
+}
+
 int saver_finish(struct saver *saver, const struct result *result)
 {
     saver_wait(saver);
-    const char *problem = saver->output.path ? output_replace(&saver->output, result, true) : NULL;
+    struct result *metrics = exported(saver, result);
+    const char *problem = saver->output.path
+                              ? output_replace(&saver->output, metrics ? metrics : result, true)
+                              : NULL;
+    result_free(metrics);
     return problem ? fail_to_save(&saver->output, problem) : EXIT_DONE;
 }
 
@@ -69,6 +110,7 @@ int saver_deliver(struct saver *saver, const struct result *result, int verdict)
     int unprinted = output_print(&saver->output, format, result, stdout);
     if (!saves_first)
         unsaved = saver_finish(saver, result);
+    saver_clear(saver);
     if (result->status == RESULT_INTERRUPTED && interrupt_signal())
         return EXIT_SIGNAL + interrupt_signal();
     return unsaved || unprinted || result->status == RESULT_FAILED ? EXIT_ERROR : verdict;

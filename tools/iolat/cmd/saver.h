@@ -2,13 +2,15 @@
 #ifndef CMD_SAVER_H
 #define CMD_SAVER_H
 
+#include "analyse/export.h"
 #include "cmd/output.h"
 
 #include <pthread.h>
 
-/* Set output. */
+/* Set output, and the exporter's period. */
 struct saver {
     struct output output;
+    struct exporter exporter; /* for metrics */
 
     pthread_t thread;
     struct result *saving; /* the thread's, until it is joined */
@@ -22,8 +24,17 @@ bool saver_is_ready(struct saver *saver);
 /* Takes over a result, and starts to save it. The saver must be ready. */
 void saver_start(struct saver *saver, struct result *result);
 
+/* Lets metrics count a result that is not to be saved: the last of a source that was replaced. */
+void saver_count(struct saver *saver, const struct result *result);
+
+/* Metrics are saved once more, to say that their source has gone, unless they say so already. */
+void saver_mourn(struct saver *saver);
+
 /* Waits for that save. Ctrl-C ends the process meanwhile, if it had to wait. */
 void saver_wait(struct saver *saver);
+
+/* Waits, and frees what the saver holds. */
+void saver_clear(struct saver *saver);
 
 /* Saves a result for good, if there is a file. Returns EXIT_DONE, or says why not: EXIT_ERROR. */
 int saver_finish(struct saver *saver, const struct result *result);

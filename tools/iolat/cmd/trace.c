@@ -109,7 +109,7 @@ int cmd_trace(int argc, char **argv)
     if (output->rows && !selection.grouped)
         selection_group_by(&selection, "backend_type,object,context");
     status = status ? status : run(&tracing, &monitor);
-    saver_wait(&monitor.saver);
+    saver_clear(&monitor.saver);
     result_free(monitor.result);
     tracing_close(&tracing);
     selection_clear(&selection);

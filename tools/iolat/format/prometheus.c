@@ -89,19 +89,48 @@ static void write_family(FILE *out, const char *name, const char *type, const ch
     fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
-/* The metrics of the source as a whole. */
-static void write_health(FILE *out, const struct result *result, const char *identity)
+/* Up to the value of a sample, which may have one more label. */
+static void begin_sample(FILE *out, const char *name, const char *labels, const char *more,
+                         const char *value)
 {
-    const struct registry_facts *registry = &result->registry;
-    if (result_lost(result).known) {
-        write_family(out, "iolat_lost_total", "counter", "Operations that are in no series.");
-        fprintf(out, "iolat_lost_total{%s} %" PRId64 "\n", identity, result_lost(result).value);
-    }
-    if (registry->live.known) {
-        write_family(out, "iolat_alive", "gauge", "Whether anything records into the registry.");
-        fprintf(out, "iolat_alive{%s} %d\n", identity,
-                registry->live.value && (!registry->timing.known || registry->timing.value));
-    }
+    fprintf(out, "%s{%s%s", name, labels, more && labels[0] ? "," : "");
+    if (more)
+        write_label(out, more, value);
+    fputs("} ", out);
+}
+
+static void end_with_seconds(FILE *out, int64_t ns)
+{
+    write_seconds(out, ns);
+    fputc('\n', out);
+}
+
+static void write_time(FILE *out, const char *name, const char *help, const char *identity,
+                       int64_t ns)
+{
+    write_family(out, name, "gauge", help);
+    begin_sample(out, name, identity, NULL, NULL);
+    end_with_seconds(out, max64(ns, 0));
+}
+
+static void write_life(FILE *out, struct health health, const char *identity)
+{
+    if (!health.alive.known)
+        return;
+    write_family(out, "iolat_alive", "gauge", "Whether the source is counting.");
+    fprintf(out, "iolat_alive{%s} %d\n", identity, health.alive.value);
+    if (!health.period_ns)
+        return;
+    write_time(out, "iolat_updated_timestamp_seconds", "When these metrics were written.", identity,
+               health.updated_unix_ns);
+    write_time(out, "iolat_update_interval_seconds", "How often they are to be written.", identity,
+               health.period_ns);
+    write_time(out, "iolat_last_counted_timestamp_seconds", "When an operation was last counted.",
+               identity, health.counted_unix_ns);
+}
+
+static void write_coverage(FILE *out, const struct result *result, const char *identity)
+{
     bool is_partial = result_has_warning(result, PARTIAL_COVERAGE);
     if (!is_partial && !shape_is_known(&coverage_shape, &result->coverage))
         return;
@@ -112,15 +141,151 @@ static void write_health(FILE *out, const struct result *result, const char *ide
                  "Share of the program's file I/O that was seen.");
     for (const struct field *field = coverage_shape.fields; field->name; field++) {
         const struct real *share = field_in(&result->coverage, field);
-        if (share->known)
-            fprintf(out, "iolat_coverage_ratio{%s%sio_type=\"%s\"} %.6g\n", identity,
-                    identity[0] ? "," : "", field->name, share->value);
+        if (share->known) {
+            begin_sample(out, "iolat_coverage_ratio", identity, "io_type", field->name);
+            fprintf(out, "%.6g\n", share->value);
+        }
     }
+}
+
+static void write_warnings(FILE *out, struct warnings warnings, const char *identity)
+{
+    struct labels written = {0};
+    EACH(warning, warnings) {
+        if (!warning->code || labels_get(written, warning->code))
+            continue;
+        if (!written.size)
+            write_family(out, "iolat_warning", "gauge", "A warning that the result has.");
+        labels_add(&written, warning->code, "");
+        begin_sample(out, "iolat_warning", identity, "warning", warning->code);
+        fputs("1\n", out);
+    }
+    labels_clear(&written);
+}
+
+/* The metrics of the source as a whole. */
+static void write_health(FILE *out, const struct result *result, const char *identity)
+{
+    if (result_lost(result).known) {
+        write_family(out, "iolat_lost_total", "counter", "Operations that are in no series.");
+        fprintf(out, "iolat_lost_total{%s} %" PRId64 "\n", identity, result_lost(result).value);
+    }
+    write_life(out, result->health, identity);
+    write_coverage(out, result, identity);
+    write_warnings(out, result->warnings, identity);
+}
+
+static uint64_t errors_of(const struct series *series)
+{
+    return series->errors;
+}
+
+static uint64_t bytes_of(const struct series *series)
+{
+    return series->bytes;
+}
+
+/* Programs meet these on sound storage, as when they try out what a file system can do. */
+static uint64_t storage_errors_of(const struct series *series)
+{
+    static const char *const harmless[] = {
+        "EAGAIN", "EBADF",   "ECANCELED",  "ECONNRESET", "EFAULT", "EINTR",  "EINVAL", "EISDIR",
+        "ENOSYS", "ENOTSUP", "EOPNOTSUPP", "EPERM",      "EPIPE",  "ESPIPE", "EXDEV"};
+    uint64_t count = series->errors_by_errno.count ? 0 : series->errors;
+    EACH(error, series->errors_by_errno)
+        count += error->count;
+    for (size_t i = 0; i < LENGTH(harmless); i++)
+        count -= series_errors_of(series, harmless[i]);
+    return count < series->errors ? count : series->errors;
+}
+
+/* The bucket that holds the mark is left out, unless the maximum proves a stall in it. */
+static uint64_t stalls_of(const struct series *series)
+{
+    iolat_summary summary = series->hist->summary;
+    uint64_t count = 0;
+    for (struct hist_walk walk = {0}; hist_next(series->hist, &walk);)
+        count += walk.bucket.low_ns >= SECOND ? walk.bucket.count : 0;
+    return count ? count : summary.count && summary.max_ns >= SECOND;
+}
+
+static void write_counters(FILE *out, struct series_list all, char *const *labels)
+{
+    static const struct {
+        const char *name;
+        const char *help;
+        uint64_t (*of)(const struct series *series);
+    } counters[] = {
+        {"iolat_errors_total", "Operations that failed.", errors_of},
+        {"iolat_storage_errors_total", "Failures that sound storage does not give.",
+         storage_errors_of},
+        {"iolat_stalls_total", "Operations that took a second or more.", stalls_of},
+        {"iolat_bytes_total", "Bytes read or written.", bytes_of},
+    };
+    for (size_t kind = 0; kind < LENGTH(counters); kind++) {
+        write_family(out, counters[kind].name, "counter", counters[kind].help);
+        for (size_t i = 0; i < all.count; i++)
+            fprintf(out, "%s{%s} %" PRIu64 "\n", counters[kind].name, labels[i],
+                    counters[kind].of(all.items[i]));
+    }
+}
+
+/* Every cause is there from the start, or a rate would miss the first wait for it. */
+static void write_waits(FILE *out, struct series_list all, char *const *labels)
+{
+    bool has_begun = false;
+    for (size_t i = 0; i < all.count; i++) {
+        for (const struct field *cause = waits_shape.fields; all.items[i]->waits && cause->name;
+             cause++) {
+            if (!has_begun)
+                write_family(out, "iolat_wait_seconds_total", "counter",
+                             "Time in calls, by cause.");
+            has_begun = true;
+            const struct whole *ns = field_in(all.items[i]->waits, cause);
+            begin_sample(out, "iolat_wait_seconds_total", labels[i], "cause", cause->name);
+            end_with_seconds(out, max64(ns->value, 0));
+        }
+    }
+}
+
+static void write_ages(FILE *out, const struct result *result, struct identifiers *identifiers)
+{
+    int64_t *ages_ns = oldest_in_flight(result);
+    for (size_t i = 0; i < result->series.count; i++) {
+        char *labels = label_list(identifiers, result->series.items[i]->labels);
+        begin_sample(out, "iolat_oldest_in_flight_seconds", labels, NULL, NULL);
+        end_with_seconds(out, ages_ns[i]);
+        free(labels);
+    }
+    free(ages_ns);
+}
+
+/* A histogram learns of an operation when it ends, and a stuck one may even lack a series. */
+static void write_in_flight(FILE *out, const struct result *result, struct identifiers *identifiers)
+{
+    struct result *strays = result_new();
+    EACH(operation, result->unfinished) {
+        if (has_series_for(result, operation))
+            continue;
+        struct labels labels = LABELS("io_type", labels_get(operation->labels, "io_type"), "layer",
+                                      labels_get(operation->labels, "layer"));
+        EACH_LABEL(label, result->identity)
+            labels_offer(&labels, label.name, label.value);
+        APPEND(strays->unfinished,
+               (struct operation){.labels = labels, .latency_ns = operation->latency_ns});
+        if (!result_find(strays, labels))
+            result_add_series(strays, labels_copy(labels), hist_empty(IOLAT_LAYOUT_PG));
+    }
+    write_family(out, "iolat_oldest_in_flight_seconds", "gauge",
+                 "Age of the oldest unfinished operation.");
+    write_ages(out, result, identifiers);
+    write_ages(out, strays, identifiers);
+    result_free(strays);
 }
 
 void write_prometheus(FILE *out, const struct result *result, iolat_ranges ranges)
 {
-    static const char *const reserved[] = {"le", "quantile", NULL};
+    static const char *const reserved[] = {"le", "quantile", "cause", "warning", NULL};
     struct identifiers identifiers = identifiers_make(reserved);
     char **labels = must(calloc(result->series.count + 1, sizeof *labels));
     write_family(out, "iolat_latency_seconds", "histogram", "Latency of storage operations.");
@@ -131,25 +296,9 @@ void write_prometheus(FILE *out, const struct result *result, iolat_ranges range
     char *identity = label_list(&identifiers, result->identity);
     write_health(out, result, identity);
     free(identity);
-    write_family(out, "iolat_errors_total", "counter", "Operations that failed.");
-    for (size_t i = 0; i < result->series.count; i++)
-        fprintf(out, "iolat_errors_total{%s} %" PRIu64 "\n", labels[i],
-                result->series.items[i]->errors);
-    write_family(out, "iolat_bytes_total", "counter", "Bytes read or written.");
-    for (size_t i = 0; i < result->series.count; i++)
-        fprintf(out, "iolat_bytes_total{%s} %" PRIu64 "\n", labels[i],
-                result->series.items[i]->bytes);
-
-    /* A histogram learns of an operation when it ends, and a stuck one does not. */
-    int64_t *ages_ns = oldest_in_flight(result);
-    write_family(out, "iolat_oldest_in_flight_seconds", "gauge",
-                 "Age of the oldest unfinished operation.");
-    for (size_t i = 0; i < result->series.count; i++) {
-        fprintf(out, "iolat_oldest_in_flight_seconds{%s} ", labels[i]);
-        write_seconds(out, ages_ns[i]);
-        fputc('\n', out);
-    }
-    free(ages_ns);
+    write_counters(out, result->series, labels);
+    write_waits(out, result->series, labels);
+    write_in_flight(out, result, &identifiers);
     for (size_t i = 0; i < result->series.count; i++)
         free(labels[i]);
     free(labels);

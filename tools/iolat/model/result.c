@@ -46,6 +46,7 @@ struct result *result_copy(const struct result *result)
     struct result *copy = result_new();
     shape_copy(&sections_shape, copy, result);
     copy->identity = labels_copy(result->identity);
+    copy->health = result->health;
     copy->status = result->status;
     copy->started_unix_ns = result->started_unix_ns;
     EACH(series, result->series)
@@ -109,6 +110,14 @@ bool result_has_warning(const struct result *result, const char *code)
         if (same_text(warning->code, code))
             return true;
     return false;
+}
+
+uint64_t result_operations(const struct result *result)
+{
+    uint64_t count = 0;
+    EACH(series, result->series)
+        count += (*series)->hist->summary.count + (*series)->errors;
+    return count;
 }
 
 struct whole result_lost(const struct result *result)

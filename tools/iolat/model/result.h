@@ -18,6 +18,14 @@ enum result_status {
 
 extern const char *const result_status_names[RESULT_STATUSES];
 
+/* A source's signs of life, for its metrics. A time is 0 if it is not known. */
+struct health {
+    struct flag alive;
+    int64_t counted_unix_ns; /* when a count was last seen to have risen */
+    int64_t updated_unix_ns;
+    int64_t period_ns; /* until the next update; 0 if none is to come */
+};
+
 struct result {
     /* Its sections, which sections_shape describes. */
     struct labels unknown;
@@ -48,6 +56,7 @@ struct result {
     struct series_list LIST(struct series *) series;
     struct labels identity; /* never saved: what tells an export of it from another, in a metric of
                                the whole */
+    struct health health;   /* never saved */
     struct index index;     /* of the series. In a file that is not merged yet, two can be alike */
 };
 
@@ -71,6 +80,9 @@ void result_reindex(struct result *result);
 PRINTF(3) void result_warn(struct result *result, const char *code, const char *template, ...);
 
 bool result_has_warning(const struct result *result, const char *code);
+
+/* Those in its series, failed ones too. */
+uint64_t result_operations(const struct result *result);
 
 /* The operations that a registry or a trace has in no series. */
 struct whole result_lost(const struct result *result);

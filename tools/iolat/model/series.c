@@ -49,6 +49,16 @@ void series_add_waits(struct series *series, const struct waits *waits)
         series->waits->ns[i] = whole_sum(series->waits->ns[i], waits->ns[i]);
 }
 
+void series_add_tallies(struct series *sum, const struct series *series)
+{
+    uint64_t errors = sum->errors + series->errors;
+    EACH(error, series->errors_by_errno)
+        series_add_errors(sum, error->name, error->count);
+    sum->errors = errors;
+    sum->bytes += series->bytes;
+    series_add_waits(sum, series->waits);
+}
+
 uint64_t series_errors_of(const struct series *series, const char *errno_name)
 {
     const struct errno_count *error = find_errno(series, errno_name);

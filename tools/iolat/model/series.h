@@ -67,6 +67,9 @@ void series_add_errors(struct series *series, const char *errno_name, uint64_t c
 /* It does nothing for NULL. */
 void series_add_waits(struct series *series, const struct waits *waits);
 
+/* Adds another's errors, bytes and waits. */
+void series_add_tallies(struct series *sum, const struct series *series);
+
 uint64_t series_errors_of(const struct series *series, const char *errno_name);
 
 void intervals_clear(struct intervals *intervals);

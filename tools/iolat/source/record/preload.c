@@ -18,7 +18,7 @@
 
 static char *find_shim(void)
 {
-    static const char *const folders[] = {"../preload", IOLAT_SHIM_FROM_BINDIR};
+    static const char *const folders[] = {".", "../preload", IOLAT_SHIM_FROM_BINDIR};
     char *home = realpath("/proc/self/exe", NULL);
     char *found = NULL;
     if (home)
@@ -82,7 +82,7 @@ int shim_prepare(struct shim *shim)
     *shim = (struct shim){.path = original};
     if (!original) {
         fail(EXIT_ERROR, "cannot find " SHIM_NAME ".so, which belongs in %s", IOLAT_SHIM_DIR);
-        hint("install iolat again; if you move it, move its bin and lib directories together");
+        hint("put it beside iolat, or install iolat again");
         return EXIT_ERROR;
     }
     if (can_preload(original))

@@ -76,25 +76,73 @@ static void add_members(const char *group, struct chosen *chosen)
     free(path);
 }
 
-/* It may be a path, or what /proc/PID/cgroup and systemctl show. */
-static int open_cgroup(const char *name, struct chosen *chosen)
+/* It may be a path, what /proc/PID/cgroup and systemctl show, or a unit in one of the slices. */
+static char *find_cgroup(const char *name)
 {
     static const char *const roots[] = {"", "/sys/fs/cgroup/", "/sys/fs/cgroup/unified/"};
-    chosen->words = format("the control group %s", name);
-    for (size_t i = 0; i < LENGTH(roots) && chosen->cgroup_fd < 0; i++) {
-        char *path = format("%s%s", roots[i], name);
-        struct statfs system;
-        if (statfs(path, &system) == 0 && system.f_type == CGROUP2_SUPER_MAGIC)
-            chosen->cgroup_fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-        if (chosen->cgroup_fd >= 0)
-            add_members(path, chosen);
-        free(path);
+    static const char *const slices[] = {"", "*.slice/", "*.slice/*.slice/",
+                                         "*.slice/*.slice/*.slice/"};
+    char *path = NULL;
+    for (size_t depth = 0; depth < (strchr(name, '/') || !name[0] ? 1 : LENGTH(slices)); depth++) {
+        for (size_t root = depth > 0; root < LENGTH(roots) && !path; root++) {
+            char *pattern = format("%s%s", roots[root], slices[depth]);
+            glob_t found = {0};
+            glob(pattern, 0, NULL, &found);
+            for (size_t i = 0; i < (depth ? found.gl_pathc : 1) && !path; i++) {
+                struct statfs system;
+                char *tried = format("%s%s", depth ? found.gl_pathv[i] : pattern, name);
+                if (statfs(tried, &system) == 0 && system.f_type == CGROUP2_SUPER_MAGIC)
+                    path = copy_text(tried);
+                free(tried);
+            }
+            globfree(&found);
+            free(pattern);
+        }
     }
-    if (chosen->cgroup_fd >= 0)
+    return path;
+}
+
+static int open_cgroup(const char *name, struct chosen *chosen)
+{
+    chosen->words = format("the control group %s", name);
+    chosen->cgroup.path = find_cgroup(name);
+    if (cgroup_reopen(&chosen->cgroup)) {
+        add_members(chosen->cgroup.path, chosen);
         return EXIT_DONE;
+    }
     fail(EXIT_REFUSED, "cannot trace %s: it is not a control group of version 2", name);
     hint("the line of /proc/PID/cgroup that starts with 0:: names a process's");
     return EXIT_REFUSED;
+}
+
+bool cgroup_reopen(struct cgroup *cgroup)
+{
+    struct stat named;
+    if (!cgroup->path || stat(cgroup->path, &named) != 0 || named.st_ino == cgroup->inode)
+        return false;
+    int fd = open(cgroup->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    close(cgroup->fd);
+    cgroup->fd = fd;
+    cgroup->inode = named.st_ino;
+    return true;
+}
+
+/* The root of the hierarchy has no such file, and is never empty. */
+bool cgroup_is_populated(const struct cgroup *cgroup)
+{
+    char *state = read_first_line("%s/cgroup.events", cgroup->path);
+    bool populated = state ? same_text(state, "populated 1") : access(cgroup->path, F_OK) == 0;
+    free(state);
+    return populated;
+}
+
+void cgroup_close(struct cgroup *cgroup)
+{
+    if (cgroup->path)
+        close(cgroup->fd);
+    free(cgroup->path);
 }
 
 static int add_devices(const char *given, struct chosen *chosen)
@@ -125,7 +173,7 @@ static int add_devices(const char *given, struct chosen *chosen)
 
 int subject_resolve(const struct subject *subject, struct chosen *chosen)
 {
-    *chosen = (struct chosen){.cgroup_fd = -1};
+    *chosen = (struct chosen){.cgroup.fd = -1};
     if (subject->cgroup)
         return open_cgroup(subject->cgroup, chosen);
     if (subject->device)
@@ -140,7 +188,6 @@ int subject_resolve(const struct subject *subject, struct chosen *chosen)
 
 void chosen_clear(struct chosen *chosen)
 {
-    close(chosen->cgroup_fd);
     free(chosen->numbers.items);
     free(chosen->words);
 }

@@ -21,6 +21,7 @@ struct attachment {
     struct tracing *tracing;
     struct testimony testimony;
     struct launch launch;
+    struct cgroup cgroup;
     int64_t began_ns;
     int64_t ended_ns;
 };
@@ -40,7 +41,10 @@ static struct result *tracing_now(struct source *source)
     else if (interrupt_signal() && tracing->duration_ns != FOREVER)
         result->status = RESULT_INTERRUPTED;
     findings_make(result);
-    return tracing->selects ? result_narrow(result, tracing->selection) : result;
+    result = tracing->selects ? result_narrow(result, tracing->selection) : result;
+    if (inner->cgroup.path && !cgroup_is_populated(&inner->cgroup))
+        result->health.alive = FLAG(false);
+    return result;
 }
 
 static int check_found(const struct probes *probes, const struct chosen *chosen)
@@ -57,6 +61,12 @@ static int check_found(const struct probes *probes, const struct chosen *chosen)
     return EXIT_DONE;
 }
 
+static void aim_at_cgroup(struct attachment *inner)
+{
+    bpf_map_update_elem(probes_map(&inner->testimony.probes, "chosen_cgroup"), &(int){0},
+                        &inner->cgroup.fd, BPF_ANY);
+}
+
 static int attach(struct attachment *inner, const struct chosen *chosen)
 {
     struct probes *probes = &inner->testimony.probes;
@@ -66,12 +76,11 @@ static int attach(struct attachment *inner, const struct chosen *chosen)
     EACH(number, chosen->numbers)
         if (*number &&
             bpf_map_update_elem(probes_map(probes, "chosen"), number, &(uint32_t){0}, BPF_ANY) &&
-            chosen->cgroup_fd < 0)
+            !inner->cgroup.path)
             return fail(EXIT_REFUSED, "cannot trace so many processes one by one: name their "
                                       "parent, or their control group");
-    if (chosen->cgroup_fd >= 0)
-        bpf_map_update_elem(probes_map(probes, "chosen_cgroup"), &(int){0}, &chosen->cgroup_fd,
-                            BPF_ANY);
+    if (inner->cgroup.path)
+        aim_at_cgroup(inner);
     status = probes_attach(probes);
     if (status)
         return status;
@@ -109,6 +118,7 @@ int tracing_open(struct tracing *tracing)
     tracing->source.now = tracing_now;
     testimony_begin(&inner->testimony, options_for(tracing));
     int status = subject_resolve(&tracing->subject, &chosen);
+    inner->cgroup = chosen.cgroup;
     status = status ? status : attach(inner, &chosen);
     struct result *begun = inner->testimony.begun;
     tracing->words = begun->trace.subject = as_utf8(or_empty(chosen.words));
@@ -128,6 +138,8 @@ static int64_t attend(struct observer *between, const struct pulse *unused)
     struct pulse pulse = {monotonic_ns() - inner->began_ns,
                           .length_ns = inner->tracing->duration_ns};
     probes_drain(&inner->testimony.probes);
+    if (cgroup_reopen(&inner->cgroup))
+        aim_at_cgroup(inner);
     if (pulse.elapsed_ns >= pulse.length_ns)
         return PLEASE_STOP;
     return min64(inner->observer->attend(inner->observer, &pulse),
@@ -169,7 +181,9 @@ bool tracing_run(struct tracing *tracing, struct observer *observer)
 
 void tracing_close(struct tracing *tracing)
 {
-    if (tracing->inner)
+    if (tracing->inner) {
         testimony_clear(&tracing->inner->testimony);
+        cgroup_close(&tracing->inner->cgroup);
+    }
     free(tracing->inner);
 }
