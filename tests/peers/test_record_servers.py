@@ -10,7 +10,18 @@ from pathlib import Path
 
 import pytest
 from live import count, postgres, report, traced_calls
-from support import BUILD, IOLAT, ROOT, Command, has_ended, need, need_root, run, wait_until
+from support import (
+    BUILD,
+    IOLAT,
+    POSTGRES_BINS,
+    ROOT,
+    Command,
+    has_ended,
+    need,
+    need_root,
+    run,
+    wait_until,
+)
 from tracing import need_tracing, tracing
 
 pytestmark = pytest.mark.plain_build
@@ -104,14 +115,23 @@ def open_folder():
 
 def test_the_recipe_records_a_debian_cluster(iolat, open_folder):
     need_root()
-    version = Path(need("initdb")).parts[-3]
+    need("pg_createcluster")
+    version = POSTGRES_BINS[0].parent.name
     home = open_folder / "cluster"
     home.mkdir()
     shutil.chown(home, "postgres")
     env = {"PG_CLUSTER_CONF_ROOT": f"{home}/etc", "PATH": f"{open_folder}/bin:/usr/sbin:/usr/bin"}
     owner = Command(need("runuser"))
     options = [f"--datadir={home}/data", f"--socketdir={home}", f"--logfile={home}/log"]
-    options += ["-o", "listen_addresses=", "-o", "external_pid_file=", "--port=5999", "--", "--no-sync"]
+    options += [
+        "-o",
+        "listen_addresses=",
+        "-o",
+        "external_pid_file=",
+        "--port=5999",
+        "--",
+        "--no-sync",
+    ]
     run(
         "runuser",
         "-upostgres",
@@ -160,12 +180,14 @@ def test_the_view_shows_a_live_recording(open_folder):
         before = int(server.sql(COMMITS))
         server.sql("INSERT INTO t VALUES (1);" * 25)
         assert 20 <= int(server.sql(f"SET ROLE watcher; {COMMITS}")) - before <= 25
-        columns = "SELECT string_agg(attname, ' ' ORDER BY attnum) FROM pg_attribute WHERE attrelid = 'pg_stat_io_histogram'::regclass"
+        columns = "SELECT string_agg(attname, ' ' ORDER BY attnum) FROM pg_attribute"
+        columns += " WHERE attrelid = 'pg_stat_io_histogram'::regclass"
         assert (
             server.sql(columns)
             == "backend_type object context io_type bucket_latency_us bucket_count stats_reset"
         )
-        ranges = "SELECT count(DISTINCT bucket_latency_us), bool_and(stats_reset < now()), bool_or(bucket_latency_us @> 9) FROM pg_stat_io_histogram"
+        ranges = "SELECT count(DISTINCT bucket_latency_us), bool_and(stats_reset < now()),"
+        ranges += " bool_or(bucket_latency_us @> 9) FROM pg_stat_io_histogram"
         assert server.sql(ranges) == "16|t|t"
         server.stop()
         wait_until(lambda: has_ended(saved))

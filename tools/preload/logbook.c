@@ -3,9 +3,11 @@
 #include "wrap.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 
 void note_traffic(enum direction direction, int64_t calls, int64_t bytes)
 {
@@ -15,15 +17,30 @@ void note_traffic(enum direction direction, int64_t calls, int64_t bytes)
     struct traffic *traffic =
         &logbook->shards[(unsigned)sched_getcpu() % LOGBOOK_SHARDS].elsewhere[direction];
     errno = saved_errno;
-    ADD(traffic->calls, calls);
+    if (calls)
+        ADD(traffic->calls, calls);
     if (bytes)
         ADD(traffic->bytes, bytes);
 }
 
-void note_elsewhere(enum io_type io_type, int64_t result)
+static int64_t expected_bytes(enum io_type io_type, size_t most_bytes)
 {
-    if (io_type <= IO_WRITE && (result >= 0 || errno != EBADF))
-        note_traffic((enum direction)io_type, 1, result < 0 ? 0 : result);
+    return io_type != IO_WRITE ? 0 : most_bytes < INT32_MAX ? (int64_t)most_bytes : INT32_MAX;
+}
+
+void expect_elsewhere(enum io_type io_type, size_t most_bytes)
+{
+    if (io_type <= IO_WRITE)
+        note_traffic((enum direction)io_type, 1, expected_bytes(io_type, most_bytes));
+}
+
+long settle_elsewhere(enum io_type io_type, size_t most_bytes, long result)
+{
+    int64_t calls = -(result < 0 && errno == EBADF);
+    int64_t bytes = (result < 0 ? 0 : result) - expected_bytes(io_type, most_bytes);
+    if (io_type <= IO_WRITE && (calls || bytes))
+        note_traffic((enum direction)io_type, calls, bytes);
+    return result;
 }
 
 /* Opening the registry, and the headers of each object, take no more than this. */
@@ -61,23 +78,22 @@ void note_loading(void)
     note_traffic(READING, allowed.calls, allowed.bytes);
 }
 
-static bool uses_libc_for_rings;
-
-void note_ring_made(void)
-{
-    IOLAT_STORE(uses_libc_for_rings, true);
-}
+/* The process, if it has mapped a ring and not yet submitted through libc or liburing. */
+static pid_t silent;
 
 void note_ring_mapped(void)
 {
-    if (logbook && !IOLAT_LOAD(uses_libc_for_rings))
-        IOLAT_STORE(logbook->has_ring, true);
+    if (logbook && __atomic_exchange_n(&silent, getpid(), __ATOMIC_RELAXED) != getpid())
+        ADD(logbook->silent_rings, 1);
 }
 
 long note_submitted(long count)
 {
-    if (logbook && count > 0)
-        ADD(logbook->submissions, count);
+    if (!logbook || count <= 0)
+        return count;
+    if (IOLAT_LOAD(silent) && __atomic_exchange_n(&silent, 0, __ATOMIC_RELAXED) == getpid())
+        ADD(logbook->silent_rings, -1);
+    ADD(logbook->submissions, count);
     return count;
 }
 
@@ -85,15 +101,22 @@ long note_submitted(long count)
 WRAP(int, eventfd_read, (int fd, uint64_t *value))
 {
     int result = NEXT(eventfd_read)(fd, value);
-    note_elsewhere(IO_READ, result ? result : (int)sizeof *value);
+    note_traffic(READING, 1, result ? 0 : (int)sizeof *value);
     return result;
 }
 
 WRAP(int, eventfd_write, (int fd, uint64_t value))
 {
     int result = NEXT(eventfd_write)(fd, value);
-    note_elsewhere(IO_WRITE, result ? result : (int)sizeof value);
+    note_traffic(WRITING, 1, result ? 0 : (int)sizeof value);
     return result;
+}
+
+WRAP(sem_t *, sem_open, (const char *name, int flags, mode_t mode, unsigned value))
+{
+    if (flags & O_CREAT)
+        note_traffic(WRITING, 1, sizeof(sem_t));
+    return NEXT(sem_open)(name, flags, mode, value);
 }
 
 WRAP(int, pthread_setname_np, (pthread_t thread, const char *name))
