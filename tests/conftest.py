@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from support import BUILD, IOLAT, Command
 
-pytest_plugins = ["devices", "recording", "slowfs"]
+pytest_plugins = ["devices", "monitoring", "recording", "slowfs"]
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -6,12 +6,12 @@ import re
 import pytest
 from guest import DEVICES, boot
 from guest_systemd import PROGRAMS, accounts, with_systemd
-from support import IOLAT, ROOT, Command, need, run
+from monitoring import RULES
+from support import IOLAT, Command, need, run
 from units import UNITS, Metrics
 
 pytestmark = pytest.mark.plain_build
 
-RULES = ROOT / "docs/examples/prometheus-rules.yml"
 FOLDER = "/etc/systemd/system"
 # Its slice is two deep, as that of Debian's PostgreSQL is. It commits by O_DSYNC, on request.
 SERVER = """
@@ -23,14 +23,15 @@ ExecStart=iolat record --registry /run/server/registry -- /bin/sh /usr/local/ser
 """
 SERVE = """
 while read -r count </run/server/requests; do
-    /usr/bin/dd if=/dev/zero of=/var/lib/data/log bs=4k count=$count oflag=dsync conv=notrunc
+    /usr/bin/dd if=/dev/zero of=/var/lib/data/log bs=4k count=$count oflag=dsync conv=nocreat,notrunc
 done
 """
 DISK = f"""{DEVICES}
 disk=$(delayed 160 0 0 0) && mkfs.ext4 -q -b 4096 -E lazy_itable_init=0 $disk
 below=$(dmsetup table $disk | cut -d' ' -f4)
 mkdir -p /var/tmp/lib/data /var/tmp/lib/prometheus/node-exporter
-mount $disk /var/tmp/lib/data && chown server /var/tmp/lib/data && chmod 700 /var/tmp/lib/data
+mount $disk /var/tmp/lib/data && touch /var/tmp/lib/data/log
+chown -R server /var/tmp/lib/data && chmod 700 /var/tmp/lib/data
 """
 # `scrape` reads as the collector does: as another user, and through the links.
 SCRIPT = """

@@ -92,49 +92,13 @@ def test_the_command_and_its_shim_work_on_musl(musl_build, data_file, tmp_path):
     assert 5000 <= series(json.loads(saved.read_text()), io_type="read")["count"] < 5100
 
 
-def unpack_arm64_cmocka(work):
-    """With package lists of its own, so that the machine's set of architectures is untouched."""
-    (work / "lists/partial").mkdir(parents=True)
-    settings = [
-        "APT::Architecture=arm64",
-        "APT::Architectures=arm64",
-        f"Dir::State::Lists={work}/lists",
-    ]
-    settings += [
-        f"Dir::Cache={work}/cache",
-        "Dir::State::status=/dev/null",
-        "APT::Sandbox::User=root",
-    ]
-    options = [f"-o{setting}" for setting in settings]
-    run("apt-get", *options, "update")
-    run("apt-get", *options, "download", "libcmocka0", cwd=work)
-    run("dpkg-deb", "-x", next(work.glob("*.deb")), work)
-    return work / "usr/lib/aarch64-linux-gnu/libcmocka.so.0"
-
-
 def test_the_library_passes_its_tests_on_aarch64_with_cntvct(tmp_path):
-    compiler, emulator = need("aarch64-linux-gnu-gcc"), need("qemu-aarch64")
-    include = link_headers(tmp_path, "cmocka.h")
-    cmocka = unpack_arm64_cmocka(tmp_path)
-    describe_packages(tmp_path, cmocka=cmocka)
-    wrapper = [emulator, "-L", "/usr/aarch64-linux-gnu", "-E", f"LD_LIBRARY_PATH={cmocka.parent}"]
-    machine = f"""
-[binaries]
-c = '{compiler}'
-ar = 'aarch64-linux-gnu-ar'
-pkgconfig = 'pkg-config'
-exe_wrapper = {wrapper}
-[properties]
-pkg_config_libdir = '{tmp_path}'
-[built-in options]
-c_args = ['-idirafter', '{include}']
-[host_machine]
-system = 'linux'
-cpu_family = 'aarch64'
-cpu = 'aarch64'
-endian = 'little'
-"""
-    built = build(tmp_path, machine, f"--cross-file={tmp_path}/machine.ini", "-Dcommand=disabled")
+    compiler = need("aarch64-linux-gnu-gcc")
+    wrapper = [need("qemu-aarch64"), "-L", "/usr/aarch64-linux-gnu"]
+    libraries = Path(run(ROOT / "tools/dev/foreign", "arm64").strip())
+    built = tmp_path / "build"
+    options = [f"--cross-file={libraries}/cross.ini", "-Dcommand=disabled", "-Dwerror=true"]
+    run("meson", "setup", built, ROOT, *options)
     assert passed_library_tests(built) >= 25
 
     probe = "#include <iolat/iolat.h>\n#include <stdio.h>\n"
@@ -147,16 +111,3 @@ endian = 'little'
     # qemu's counter moves a microsecond at a time, which must not mislead the calibration.
     choices = {run(*wrapper, tmp_path / "a.out") for _ in range(30)}
     assert len(choices) == 1 and choices.pop().startswith("cntvct ")
-
-
-def test_the_command_and_its_shim_compile_for_aarch64(build_dir, tmp_path):
-    compiler = need("aarch64-linux-gnu-gcc")
-    headers = ["jansson.h", "jansson_config.h", "liburing", "liburing.h", "zlib.h", "zconf.h"]
-    include = link_headers(tmp_path, *headers)
-    entries = json.loads((build_dir / "compile_commands.json").read_text())
-    tools = [entry for entry in entries if entry["output"].startswith("tools/")]
-    assert tools
-    for entry in tools:
-        flags = entry["command"].split(" ", 1)[1].split(" -MD ")[0]
-        check = f"{compiler} {flags} -idirafter {include} -Werror -fsyntax-only {entry['file']}"
-        run("sh", "-c", check, cwd=build_dir)

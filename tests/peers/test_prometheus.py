@@ -2,17 +2,12 @@
 
 import json
 import re
-import socket
-import subprocess
-from contextlib import ExitStack, suppress
-from urllib.parse import urlencode
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
+from monitoring import RULES
 from results import AWKWARD_LABELS, FIXTURES, draw, make_series, registry_writer, save
-from support import ROOT, Command, need, series, wait_until
-
-RULES = ROOT / "docs/examples/prometheus-rules.yml"
+from support import Command, need, series, wait_until
+from units import Metrics
 
 
 def buckets(iolat, path, *options):
@@ -63,18 +58,27 @@ def test_a_stuck_operation_shows_its_age_in_its_own_series(iolat, tmp_path):
 
 def test_the_example_rules_fire_for_a_slow_disk_only(iolat, tmp_path):
     """Each minute adds the same latencies again."""
+    cases = {
+        "fast": make_series(draw(1000, 10**6), io_type="fsync"),
+        "slow": make_series(draw(1000, 10**8), io_type="fsync"),
+        "among buffered": make_series([3000] * 100_000 + [10**8] * 10, io_type="write"),
+        "checkpoint": make_series([10**8] * 10, io_type="fsync", object="relation"),
+    }
     inputs = []
-    for instance, median_ns in [("fast", 10**6), ("slow", 10**8)]:
-        path = save(tmp_path / "a.json", make_series(draw(1000, median_ns), io_type="fsync"))
-        for bound, count in buckets(iolat, path).items():
-            labels = f'instance="{instance}",io_type="fsync",le="{bound}"'
-            inputs.append(
-                {"series": f"iolat_latency_seconds_bucket{{{labels}}}", "values": f"0+{count}x20"}
-            )
+    for instance, each in cases.items():
+        text = iolat(
+            "report",
+            save(tmp_path / "a.json", each),
+            "-fprometheus",
+            f"--label=instance={instance}",
+        ).stdout
+        for name, count in Metrics(text).samples.items():
+            inputs.append({"series": name, "values": f"0+{count:f}x20"})
     inputs.append(
         {"series": 'iolat_oldest_in_flight_seconds{instance="stuck"}', "values": "0+60x20"}
     )
     expected = [
+        {"labels": '{alertname="SlowSyncs",instance="among buffered"}', "value": 1},
         {"labels": '{alertname="SlowSyncs",instance="slow"}', "value": 1},
         {"labels": '{alertname="StuckOperation",instance="stuck"}', "value": 1},
     ]
@@ -85,51 +89,24 @@ def test_the_example_rules_fire_for_a_slow_disk_only(iolat, tmp_path):
     Command(need("promtool"))("test", "rules", tmp_path / "test.yml")
 
 
-@pytest.fixture
-def serve():
-    """Starts a server on a free loopback port, and gives its address."""
-    with ExitStack() as servers:
-
-        def start(program, *options):
-            with socket.create_server(("127.0.0.1", 0)) as probe:
-                address = f"127.0.0.1:{probe.getsockname()[1]}"
-            command = [need(program), f"--web.listen-address={address}", *options]
-            server = servers.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL))
-            servers.callback(server.kill)
-            return address
-
-        yield start
-
-
-def query(address, expression):
-    url = f"http://{address}/api/v1/query?{urlencode({'query': expression})}"
-    with suppress(OSError), build_opener(ProxyHandler({})).open(url, timeout=10) as answer:
-        return next((float(each["value"][1]) for each in json.load(answer)["data"]["result"]), None)
-
-
-def test_prometheus_sums_two_sources_to_our_percentiles(iolat, serve, tmp_path):
+def test_prometheus_sums_two_sources_to_our_percentiles(iolat, monitoring, tmp_path):
     saved = save(tmp_path / "a.json", make_series(draw(5000, 300_000), disk=AWKWARD_LABELS[0]))
     with registry_writer(tmp_path / "registry") as record:
         for ns in draw(200, 8_000_000):
             record("client backend|relation|normal|read", ns, 10)
     sources = [saved, tmp_path / "registry"]
-    targets = []
+    folders = []
     for number, source in enumerate(sources):
         folder = tmp_path / f"textfiles{number}"
         folder.mkdir()
         iolat("report", source, "--output", folder / "iolat.prom")
-        only_textfiles = ["--collector.disable-defaults", "--collector.textfile"]
-        directory = f"--collector.textfile.directory={folder}"
-        targets.append(serve("prometheus-node-exporter", *only_textfiles, directory))
-    scrape = {"job_name": "node", "scrape_interval": "1s", "static_configs": [{"targets": targets}]}
-    (tmp_path / "config.yml").write_text(json.dumps({"scrape_configs": [scrape]}))
-    files = [f"--config.file={tmp_path}/config.yml", f"--storage.tsdb.path={tmp_path}/tsdb"]
-    server = serve("prometheus", *files)
+        folders.append(folder)
+    server = monitoring(folders)
 
-    wait_until(lambda: query(server, "sum(iolat_latency_seconds_count)") == 7000, timeout=90)
+    wait_until(lambda: server.value("sum(iolat_latency_seconds_count)") == 7000, timeout=90)
     ours = series(iolat.json("report", *sources, "--group-by=io_type"))
-    assert query(server, "sum(iolat_latency_seconds_sum)") == pytest.approx(ours["sum_ns"] / 1e9)
+    assert server.value("sum(iolat_latency_seconds_sum)") == pytest.approx(ours["sum_ns"] / 1e9)
     for percent, ns in ours["percentiles_ns"].items():
         summed = "sum by (le) (iolat_latency_seconds_bucket)"
-        theirs = query(server, f"histogram_quantile({float(percent) / 100}, {summed})")
+        theirs = server.value(f"histogram_quantile({float(percent) / 100}, {summed})")
         assert (1 << ns.bit_length() - 1) - 1 <= theirs * 1e9 <= 1 << ns.bit_length()

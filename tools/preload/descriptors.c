@@ -117,11 +117,9 @@ CLOSES(FILE *, freopen, (const char *path, const char *mode, FILE *stream), (pat
 
 /* These replace the standard streams. */
 CLOSES_RANGE(int, daemon, (int stay, int keep), (stay, keep), 0, STDERR_FILENO)
-#if !defined(__GLIBC__) || __GLIBC_PREREQ(2, 34) /* Before, they were in libutil. */
 CLOSES_RANGE(int, login_tty, (int fd), (fd), 0, UINT_MAX)
 CLOSES_RANGE(int, forkpty, (int *master, char *name, const void *modes, const void *size),
              (master, name, modes, size), 0, UINT_MAX)
-#endif
 
 CREATES(dup, (int fd), (fd))
 CREATES(socket, (int domain, int type, int protocol), (domain, type, protocol))
@@ -159,15 +157,30 @@ OPENS(open64, (const char *path, int flags, ...), AT_FDCWD, path)
 OPENS(openat64, (int folder, const char *path, int flags, ...), folder, folder, path)
 CLOSES(FILE *, freopen64, (const char *path, const char *mode, FILE *stream), (path, mode, stream),
        stream_descriptor(stream))
-#endif
 
-#if __GLIBC_PREREQ(2, 34)
+/* glibc has these two from 2.34. A program can find them here on an older one, so they must work.
+ */
+static int close_by_kernel(unsigned first, unsigned last, int flags)
+{
+    enum {
+        CLOSE_RANGE_NUMBER = 436 /* on every architecture but Alpha and MIPS */
+    };
+    return (int)RAW_CALL(CLOSE_RANGE_NUMBER, first, last, flags, 0, 0, 0);
+}
+
+static void close_all_from(int first)
+{
+    if (close_by_kernel((unsigned)first, UINT_MAX, 0) != 0)
+        for (long fd = first, end = sysconf(_SC_OPEN_MAX); fd < end; fd++)
+            RAW_CALL(SYS_close, fd, 0, 0, 0, 0, 0);
+}
+
 WRAP(int, close_range, (unsigned first, unsigned last, int flags))
 {
-    if (flags & (int)CLOSE_RANGE_UNSHARE)
+    if (flags & 2) /* CLOSE_RANGE_UNSHARE */
         stop_remembering();
     forget_range(first, last);
-    int result = NEXT(close_range)(first, last, flags);
+    int result = (IOLAT_LOAD(next_close_range) ?: close_by_kernel)(first, last, flags);
     forget_range(first, last);
     return result;
 }
@@ -176,7 +189,7 @@ WRAP(void, closefrom, (int first))
 {
     unsigned first_fd = first < 0 ? 0 : (unsigned)first;
     forget_range(first_fd, UINT_MAX);
-    NEXT(closefrom)(first);
+    (IOLAT_LOAD(next_closefrom) ?: close_all_from)((int)first_fd);
     forget_range(first_fd, UINT_MAX);
 }
 #endif

@@ -22,6 +22,10 @@ shim_sources = files(
   'users.c',
 )
 
+# Before glibc 2.34, some of what it wraps is in these. A program may load them only later, and out
+# of dlsym's sight, so the shim brings them along.
+old_libraries = cc.has_function('forkpty') ? [] : ['-Wl,--push-state,--no-as-needed,-lrt,-lutil,--pop-state']
+
 # It has a hidden copy of the library, so that it shares nothing with a program that links libiolat.
 # It is loaded into programs that have no sanitizer runtime, so it never takes one.
 shim = shared_library(
@@ -31,7 +35,7 @@ shim = shared_library(
   dependencies: [threads, cc.find_library('dl', required: false)],
   gnu_symbol_visibility: 'hidden',
   c_args: ['-fno-sanitize=all', '-ftls-model=initial-exec', '-fno-plt', '-ffunction-sections'],
-  link_args: ['-fno-sanitize=all', '-Wl,--version-script=' + shim_map, '-Wl,--gc-sections,-z,now'],
+  link_args: ['-fno-sanitize=all', '-Wl,--version-script=' + shim_map, '-Wl,--gc-sections,-z,now'] + old_libraries,
   link_depends: shim_map,
   install: true,
   install_dir: shim_dir,

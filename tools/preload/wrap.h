@@ -12,7 +12,6 @@
 typedef long plain_offset; /* off_t as it is without large-file support */
 #else
 typedef off_t plain_offset;
-#define __GLIBC_PREREQ(major, minor) 0
 #endif
 
 /* The next definition of a name, which is libc's or another preloaded library's. */
