@@ -1,4 +1,5 @@
-# Alerts on the metrics of iolat's probes, traces and registries.
+# Alerts on the metrics of iolat's probes, traces and registries. They are on what a program waits
+# for, and leave out a trace's devices, which serve others too.
 groups:
   - name: iolat
     rules:
@@ -56,19 +57,20 @@ groups:
       # One copy can be of gigabytes, and take seconds on a sound disk.
       - alert: Stall
         expr: >
-          max by (job, instance, source) (iolat:stalls:increase5m{io_type!="copy"}) > 0
+          max by (job, instance, source) (iolat:stalls:increase5m{io_type!="copy", layer!="device"}) > 0
         annotations:
           summary: An operation of {{ $labels.source }} on {{ $labels.instance }} took over a second.
 
       - alert: StuckOperation
-        expr: max by (job, instance, source) (iolat_oldest_in_flight_seconds{io_type!="copy"}) > 1
+        expr: >
+          max by (job, instance, source) (iolat_oldest_in_flight_seconds{io_type!="copy", layer!="device"}) > 1
         annotations:
           summary: >-
             An operation of {{ $labels.source }} on {{ $labels.instance }} has been in flight for
             {{ $value | humanizeDuration }}.
 
       - alert: StorageErrors
-        expr: max by (job, instance, source) (iolat:storage_errors:increase5m) > 0
+        expr: max by (job, instance, source) (iolat:storage_errors:increase5m{layer!="device"}) > 0
         annotations:
           summary: Operations of {{ $labels.source }} on {{ $labels.instance }} have failed.
 

@@ -52,6 +52,10 @@ root's, and programs started as that user are not recorded; a warning says so.
 *--interval* _time_
 	Print a line this often, on standard error, for each series that was busy.
 
+*--label* _label_=_value_
+	Add this label to every series in the *--output* file, to tell it from other
+	sources.
+
 *--stall* _time_
 	Report a call as stuck at this age; 1 s by default, and never with *--json*.
 

@@ -30,7 +30,8 @@ with BTF, and root or CAP_BPF with CAP_PERFMON.
 	The same for every process that now has this name.
 
 *--cgroup* _path_
-	A control group of version 2, and those under it.
+	A control group of version 2, and those under it; or a systemd unit, such as
+	*etcd.service*. It is followed through restarts.
 
 *--device* _dev_
 	A block device and those under it, and no calls.
@@ -50,6 +51,10 @@ with BTF, and root or CAP_BPF with CAP_PERFMON.
 
 *--interval* _time_
 	Print a line this often for each series that was busy.
+
+*--label* _label_=_value_
+	Add this label to every series in the *--output* file, to tell it from other
+	sources.
 
 *--stall* _time_
 	Report an operation as stuck at this age; 1 s by default.

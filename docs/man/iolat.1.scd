@@ -106,6 +106,10 @@ In the survey, these apply to each part.
 	Print a line this often. The default is every second if the rate is 10 or
 	less or the run has no end, and otherwise never.
 
+*--label* _label_=_value_
+	Add this label to every series in the *--output* file, to tell it from other
+	sources.
+
 *--stall* _time_
 	Report an operation as stuck at this age; 1 s by default.
 
