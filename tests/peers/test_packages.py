@@ -5,6 +5,7 @@ import os
 import platform
 import re
 import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -60,7 +61,7 @@ def check_every_command(iolat, folder):
     assert iolat.json("wal", folder, "--size=1M", "--count=20", status=None)["verdict"]
     assert iolat.json("sweep", folder, "--over=jobs=1,2", "--size=1M", "--duration=50ms")["series"]
     assert iolat.json("clock", "--duration=50ms", status=None)["clock"]
-    assert iolat.json("bench", "overhead", "--rounds=3", folder)["bench"]
+    assert iolat.json("bench", "overhead", "--duration=100ms")["bench"]
 
 
 @both
@@ -92,7 +93,9 @@ def test_it_traces_on_an_empty_root(alone):
 
 def test_every_command_runs_on_aarch64(packages, tmp_path):
     iolat = unpack(packages, "aarch64", tmp_path)
-    check_every_command(iolat, tmp_path)
+    # qemu-user 7.2 drops the alignment from statx's answer, and so ext4 seems to lack direct I/O.
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        check_every_command(iolat, folder)
     assert "x86-64" in iolat("trace", "true", status=2).stderr
 
 

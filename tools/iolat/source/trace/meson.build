@@ -24,6 +24,15 @@ if bpf_clang.found() and trace_deps[0].found() and trace_deps[1].found()
       '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
     ],
   )
+  # Nearly half of it is for debuggers and linkers, and of no use to libbpf.
+  bpf_strip = find_program('llvm-strip', required: false)
+  if bpf_strip.found() and not get_option('debug')
+    bpf_object = custom_target(
+      input: bpf_object,
+      output: 'trace.bpf.stripped.o',
+      command: [bpf_strip, '--strip-debug', '--remove-section=.rel.BTF.ext', '-o', '@OUTPUT@', '@INPUT@'],
+    )
+  endif
   command_sources += custom_target(input: bpf_object, output: 'trace.bpf.inc', command: as_initializer, capture: true)
   command_sources += files(
     'causes.c',
