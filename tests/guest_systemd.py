@@ -15,7 +15,8 @@ for name in sysinit basic shutdown; do
 done
 # A unit's own mount namespace needs a root that is a mount with a parent.
 mkdir /new && mount -t tmpfs -o mode=755 root /new && cp -a /bin /etc /lib /lib64 /usr /new
-mkdir -p /new/dev /new/proc /new/sys /new/run /new/tmp /new/var/tmp /new/var/lib /var/tmp/lib /dev/shm
+mkdir -p /new/dev /new/proc /new/sys /new/run /new/tmp /new/var/tmp /new/var/lib
+mkdir -p /var/tmp/lib /dev/shm
 mount -o rbind /dev /new/dev && mount -t sysfs sys /new/sys && mount -t tmpfs run /new/run
 mount -t cgroup2 cgroup /new/sys/fs/cgroup && mount -o rbind /var/tmp/lib /new/var/lib
 container=other unshare -m -p -f sh -c 'cd /new && mount -o move . / &&

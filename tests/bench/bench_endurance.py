@@ -35,15 +35,8 @@ for burst in range(int(sys.argv[2])):
 """
 
 
-def disk_in(disks, memory, name):
-    """An ext4 in memory, so that 20 minutes of commits wear nothing. Gives its path and device."""
-    device = disks.attach(sparse_file(memory / name, 128))
-    run_or_skip(*MKFS["ext4"].split(), device)
-    return disks.mount(device), device.name
-
-
-def device_reads(name):
-    return int(Path(f"/sys/block/{name}/stat").read_text().split()[0])
+def device_reads(device):
+    return int(Path(f"/sys/block/{device.name}/stat").read_text().split()[0])
 
 
 class Source:
@@ -83,7 +76,7 @@ def fill(folder):
 
 
 def drift(name, unit, samples, goal):
-    """The last quarter of the run against the second, by when the timeline is full."""
+    """The last quarter of the run against the second."""
     quarter = len(samples) // 4
     return Row(name, unit, samples[-quarter:], samples[quarter : 2 * quarter], goal)
 
@@ -98,7 +91,11 @@ def rows(scratch):
         disks = Disks(scratch, cleanup)
         memory = disks.mount("-t", "tmpfs", "memory")
         small = disks.mount("-t", "tmpfs", "-o", "size=1M", "small")
-        (served, device), (probed, probed_device) = (disk_in(disks, memory, name) for name in "ab")
+        # Both are in memory, so that 20 minutes of commits wear nothing. The probe's has no file
+        # system, whose own reads would spoil the device's count.
+        device, probed = (disks.attach(sparse_file(memory / name, 128)) for name in "ab")
+        run_or_skip(*MKFS["ext4"].split(), device)
+        served = disks.mount(device)
         (served / "data").write_bytes(bytes(4096))
         registry = memory / "registry"
         supervisor = cleanup.enter_context(obedient())
@@ -110,10 +107,7 @@ def rows(scratch):
 
         start_server(0)
         supervisor("assert server.wait() == 0")
-        # ext4 reads its bitmaps once, when a file first needs them.
-        Command(IOLAT)(*unit_arguments("probe", probed, small / "p.prom"), "--count=1", status=None)
-        (small / "p.prom").unlink()
-        reads_before = device_reads(probed_device)
+        reads_before = device_reads(probed)
 
         def as_unit(name, instance, output, *options):
             arguments = unit_arguments(name, instance, output)
@@ -124,7 +118,9 @@ def rows(scratch):
 
         often = "--interval=1s"
         busy = {
-            "probe": as_unit("probe", probed, small / "p.prom", f"--rate={PROBE_RATE}", often),
+            "probe": as_unit(
+                "probe", probed, small / "p.prom", f"--rate={PROBE_RATE}", "--overwrite", often
+            ),
             "trace": as_unit("trace", "server", small / "t.prom", often),
             "exporter": as_unit("export", registry, small / "e.prom", often),
         }
@@ -158,7 +154,7 @@ def rows(scratch):
             used = source.cpu_percents()
             yield Row(f"{name}, against 0.5%", "% of a core", used, [0.5] * len(used), 1)
         for name, labels in ("trace", {"layer": "call"}), ("exporter", {}):
-            counted = busy[name].finish().count(device=device, **labels)
+            counted = busy[name].finish().count(device=device.name, **labels)
             yield exact(
                 f"{name}: counted, against the server's calls", counted, LIVES * BURSTS * 502
             )
@@ -166,5 +162,5 @@ def rows(scratch):
         yield exact(
             "probe: reads, against the device's",
             counted,
-            device_reads(probed_device) - reads_before,
+            device_reads(probed) - reads_before,
         )

@@ -16,16 +16,17 @@ from tracing import need_tracing, obedient
 from units import unit_arguments
 
 DASHBOARD = json.loads((ROOT / "docs/examples/grafana-dashboard.json").read_text())
-SLOW = """iolat_latency_seconds_bucket{{source="{0}",le="+Inf",io_type=~"fsync|write",layer!="device",measure!="response"}}
+SLOW = """iolat_latency_seconds_bucket{{source="{0}",le="+Inf",
+    io_type=~"fsync|write",layer!="device",measure!="response"}}
     - ignoring (le) iolat_latency_seconds_bucket{{le="0.016777215"}} >= 5"""
 UPDATED = 'iolat_updated_timestamp_seconds{source="killed"}'
 # An alert, its source, and the raw metric that shows when the fault had reached Prometheus.
 FAULTS = [
     ("SlowSyncs", "probe", SLOW.format("probe")),
     ("SlowSyncs", "dsync", SLOW.format("dsync")),
-    ("StuckOperation", "stall", 'iolat_oldest_in_flight_seconds{source="stall"} > 1'),
-    ("Stall", "stall", 'iolat_stalls_total{source="stall"} > 0'),
-    ("StorageErrors", "stall", 'iolat_errors_total{source="stall"} > 0'),
+    ("StuckOperation", "stall", 'iolat_oldest_in_flight_seconds{source="stall",layer="call"} > 1'),
+    ("Stall", "stall", 'iolat_stalls_total{source="stall",layer="call"} > 0'),
+    ("StorageErrors", "stall", 'iolat_errors_total{source="stall",layer="call"} > 0'),
     ("PartialRecording", "partial", 'iolat_coverage_ratio{source="partial"} < 0.9'),
     ("DeadSource", "ended", 'iolat_alive{source="ended"} == 0'),
     ("DeadSource", "killed", f"timestamp({UPDATED}) - {UPDATED} > 12"),

@@ -23,7 +23,8 @@ ExecStart=iolat record --registry /run/server/registry -- /bin/sh /usr/local/ser
 """
 SERVE = """
 while read -r count </run/server/requests; do
-    /usr/bin/dd if=/dev/zero of=/var/lib/data/log bs=4k count=$count oflag=dsync conv=nocreat,notrunc
+    /usr/bin/dd if=/dev/zero of=/var/lib/data/log bs=4k count=$count oflag=dsync \\
+        conv=nocreat,notrunc
 done
 """
 DISK = f"""{DEVICES}
@@ -38,12 +39,14 @@ SCRIPT = """
 units='iolat-probe@var-lib-data iolat-trace@server@main iolat-export@run-server-registry'
 scrape() {
     sleep $2
-    $inside /usr/bin/setpriv --reuid 102 --regid 102 --clear-groups sh -c 'cat /var/lib/prometheus/node-exporter/*.prom' >$1.prom
+    $inside /usr/bin/setpriv --reuid 102 --regid 102 --clear-groups \\
+        sh -c 'cat /var/lib/prometheus/node-exporter/*.prom' >$1.prom
     date +%s >$1.time
 }
 commit() { echo $1 >/new/run/server/requests; }
 delay() {
-    dmsetup reload $disk --table "0 327680 delay $below 0 0 $below 0 $1" && dmsetup resume --nolockfs $disk
+    dmsetup reload $disk --table "0 327680 delay $below 0 0 $below 0 $1"
+    dmsetup resume --nolockfs $disk
 }
 trap 'cat /new/run/out' EXIT
 $inside systemctl start server@main && sleep 1
@@ -52,7 +55,8 @@ until [ $(ls /new/run/iolat/*/metrics.prom 2>/dev/null | wc -l) = 3 ]; do
     sleep 1 && $inside systemctl is-active $units >/dev/null
 done
 for unit in $units; do
-    echo $unit $($inside sh -c 'grep -E "^(Uid|CapEff|Seccomp):" /proc/$(systemctl show -P MainPID $0)/status' $unit)
+    pid=$($inside systemctl show -P MainPID $unit)
+    echo $unit $($inside grep -E '^(Uid|CapEff|Seccomp):' /proc/$pid/status)
 done
 commit 100 && scrape sound 7
 commit 20 && sleep 1 && $inside systemctl restart server@main && sleep 1

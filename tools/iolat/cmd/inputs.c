@@ -105,19 +105,25 @@ static int read_stream(struct pass *pass, const char *name, FILE *in)
     if (ferror(in))
         return cannot_read(name, strerror(errno));
     pass->holds = in == stdin || !S_ISREG(info.st_mode);
-    pass->inputs->has_lone_registry = false;
+    struct inputs *inputs = pass->inputs;
+    struct registry_reader *reader = &inputs->readers[pass->operand];
+    if (inputs->lone && reader->inode != info.st_ino) {
+        registry_reader_clear(&inputs->former);
+        inputs->former = *reader;
+        *reader = (struct registry_reader){0};
+        inputs->lone = NULL;
+    }
     if (!is_registry(first, incoming.first_size)) {
         int64_t age_ns =
             pass->holds ? 0 : max64(0, wall_clock_ns() / SECOND - max64(info.st_mtime, 0)) * SECOND;
-        pass->inputs->stalest_ns = max64(pass->inputs->stalest_ns, age_ns);
-        return read_results(incoming, pass->inputs->selection, take, pass);
+        inputs->stalest_ns = max64(inputs->stalest_ns, age_ns);
+        return read_results(incoming, inputs->selection, take, pass);
     }
     if (pass->holds)
         return read_copy_of_registry(pass, incoming);
-    struct registry_reader *reader = &pass->inputs->readers[pass->operand];
-    pass->is_lone_registry = pass->inputs->paths.count == 1 && name == pass->inputs->paths.items[0];
-    pass->inputs->has_lone_registry = pass->is_lone_registry;
-    errno = registry_follow(reader, name);
+    pass->is_lone_registry = inputs->paths.count == 1 && name == inputs->paths.items[0];
+    errno = inputs->lone ? 0 : registry_follow(reader, name);
+    inputs->lone = pass->is_lone_registry && reader->registry ? reader : NULL;
     return take_registry(pass, name, reader);
 }
 
@@ -188,9 +194,7 @@ int inputs_read(struct inputs *inputs, struct consumer consumer)
     if (!inputs->readers)
         inputs->readers = must(calloc((size_t)inputs->paths.count, sizeof *inputs->readers));
     inputs->stalest_ns = 0;
-    pass.is_lone_registry = inputs->looks_back;
-    int status = inputs->looks_back ? take_registry(&pass, inputs->paths.items[0], inputs->readers)
-                                    : read_all(&pass);
+    int status = read_all(&pass);
     /* A sum cannot give back a run of which a fuller snapshot came later. */
     if (!status && pass.ledger.outdated) {
         consumer.forget(consumer.context);
@@ -204,17 +208,20 @@ int inputs_read(struct inputs *inputs, struct consumer consumer)
     return status;
 }
 
-bool inputs_have_moved(const struct inputs *inputs)
+int inputs_look_back(struct inputs *inputs, struct consumer consumer)
 {
-    struct stat file;
-    return inputs->has_lone_registry && inputs->readers->registry &&
-           (stat(inputs->paths.items[0], &file) != 0 || file.st_ino != inputs->readers->inode);
+    struct pass pass = {inputs, .consumer = consumer, .is_lone_registry = true};
+    struct registry_reader *reader = inputs->former.registry ? &inputs->former : inputs->lone;
+    int status = reader ? take_registry(&pass, inputs->paths.items[0], reader) : EXIT_REFUSED;
+    registry_reader_clear(&inputs->former);
+    return status;
 }
 
 void inputs_clear(struct inputs *inputs)
 {
     for (int i = 0; inputs->readers && i < inputs->paths.count; i++)
         registry_reader_clear(&inputs->readers[i]);
+    registry_reader_clear(&inputs->former);
     free(inputs->readers);
     sightings_clear(&inputs->seen);
 }

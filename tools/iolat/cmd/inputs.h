@@ -19,12 +19,12 @@ struct inputs {
     const struct selection *selection; /* is not applied: it says which labels are wanted */
     const char *output;                /* a file about to be replaced, which must not be an input */
     bool forgets_pids;                 /* as in struct registry_reader */
-    bool looks_back; /* at the registry that is open, and not at what its path now names */
 
     int64_t stalest_ns; /* the age of the oldest file that is no registry */
-    bool has_lone_registry;
     struct sightings seen;
     struct registry_reader *readers; /* one for each path */
+    struct registry_reader *lone;    /* the first, if it is the only one and is open */
+    struct registry_reader former;   /* what that was, before another file took its path */
 };
 
 /*
@@ -33,8 +33,11 @@ struct inputs {
  */
 int inputs_read(struct inputs *inputs, struct consumer consumer);
 
-/* Whether the one input is a registry that was removed or replaced since it was last read. */
-bool inputs_have_moved(const struct inputs *inputs);
+/*
+ * Reads the one input's registry although its path is gone, or has just been found to name another
+ * file. Returns as inputs_read does; EXIT_REFUSED, in silence, if none is open.
+ */
+int inputs_look_back(struct inputs *inputs, struct consumer consumer);
 
 void inputs_clear(struct inputs *inputs);
 

@@ -25,6 +25,13 @@ static struct result *look(struct monitor *monitor)
     return now;
 }
 
+/* Metrics have no timeline, and a run that is left on for them is not to grow one. */
+static bool adds_intervals(const struct monitor *monitor)
+{
+    const struct output *output = &monitor->saver.output;
+    return monitor->keeps_timeline && (output->json || output->format != FORMAT_PROMETHEUS);
+}
+
 static void check_alerts(struct monitor *monitor, const struct result *now)
 {
     if (!monitor->alerts.stall_ns || now->status != RESULT_RUNNING)
@@ -61,7 +68,7 @@ static int64_t keep_intervals(struct monitor *monitor, const struct pulse *pulse
 {
     if (!monitor->keeps_timeline && !monitor->lines && !monitor->top)
         return FOREVER;
-    struct step step = {monitor->keeps_timeline, pulse->blank_from_ns, pulse->blank_to_ns};
+    struct step step = {adds_intervals(monitor), pulse->blank_from_ns, pulse->blank_to_ns};
     int64_t length_ns = monitor->interval_ns              ? monitor->interval_ns
                         : monitor->closed_ns < 6 * SECOND ? 100 * MS
                                                           : SECOND;
@@ -87,7 +94,7 @@ static void save(struct monitor *monitor)
         return;
     struct result *before = monitor->result ? result_copy(monitor->result) : NULL;
     result_free(
-        live_advance(now, before, (struct step){.keeps_timeline = monitor->keeps_timeline}));
+        live_advance(now, before, (struct step){.keeps_timeline = adds_intervals(monitor)}));
     saver_start(&monitor->saver, now);
 }
 
@@ -206,6 +213,6 @@ struct result *monitor_finish(struct monitor *monitor)
     if (monitor->top)
         top_close(monitor->top);
     monitor->top = NULL;
-    close_interval(monitor, (struct step){.keeps_timeline = monitor->keeps_timeline});
+    close_interval(monitor, (struct step){.keeps_timeline = adds_intervals(monitor)});
     return monitor->failed ? NULL : monitor->result;
 }

@@ -75,10 +75,11 @@ static struct flag liveness(const struct result *sum, const struct inputs *input
 }
 
 /* NULL after saying why not. */
-static struct result *add_up(struct report *report)
+static struct result *add_up(struct report *report,
+                             int (*look)(struct inputs *inputs, struct consumer consumer))
 {
     start_over(report);
-    int status = inputs_read(&report->inputs, (struct consumer){add_result, start_over, report});
+    int status = look(&report->inputs, (struct consumer){add_result, start_over, report});
     struct result *sum = merger_finish(report->merger, 0);
     struct sightings *seen = &report->inputs.seen;
     report->merger = NULL;
@@ -103,16 +104,14 @@ static struct result *add_up(struct report *report)
 static struct result *news(struct source *source)
 {
     struct report *report = (struct report *)source;
+    struct result *sum = add_up(report, inputs_read);
     /* What a server counted just before its restart is in a registry that only we still have. */
-    report->inputs.looks_back = inputs_have_moved(&report->inputs);
-    struct result *last = report->inputs.looks_back ? add_up(report) : NULL;
+    bool has_moved = !sum || report->inputs.former.registry;
+    struct result *last = has_moved && report->has_begun ? add_up(report, inputs_look_back) : NULL;
     if (last)
         saver_count(&report->monitor.saver, last);
     result_free(last);
-    report->inputs.looks_back = false;
-
-    struct result *sum = add_up(report);
-    if (!sum)
+    if (has_moved)
         report->final_count.known = false;
     if (sum && is_news(report, sum))
         return sum;
