@@ -84,6 +84,12 @@ bool result_has_warning(const struct result *result, const char *code);
 /* Those in its series, failed ones too. */
 uint64_t result_operations(const struct result *result);
 
+/* Whether another tool measured it. */
+static inline bool is_imported(const struct result *result)
+{
+    return same_text(result->command, "fio") || same_text(result->command, "hdr");
+}
+
 /* The operations that a registry or a trace has in no series. */
 struct whole result_lost(const struct result *result);
 
