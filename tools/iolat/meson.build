@@ -5,6 +5,7 @@ command_sources = files(
   'analyse/comparison.c',
   'analyse/comparison_words.c',
   'analyse/digests.c',
+  'analyse/export.c',
   'analyse/findings.c',
   'analyse/level.c',
   'analyse/live.c',

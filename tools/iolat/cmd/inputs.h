@@ -20,8 +20,11 @@ struct inputs {
     const char *output;                /* a file about to be replaced, which must not be an input */
     bool forgets_pids;                 /* as in struct registry_reader */
 
+    int64_t stalest_ns; /* the age of the oldest file that is no registry */
     struct sightings seen;
     struct registry_reader *readers; /* one for each path */
+    struct registry_reader *lone;    /* the first, if it is the only one and is open */
+    struct registry_reader former;   /* what that was, before another file took its path */
 };
 
 /*
@@ -29,6 +32,12 @@ struct inputs {
  * wrong and returns EXIT_REFUSED.
  */
 int inputs_read(struct inputs *inputs, struct consumer consumer);
+
+/*
+ * Reads the one input's registry although its path is gone, or has just been found to name another
+ * file. Returns as inputs_read does; EXIT_REFUSED, in silence, if none is open.
+ */
+int inputs_look_back(struct inputs *inputs, struct consumer consumer);
 
 void inputs_clear(struct inputs *inputs);
 

@@ -6,6 +6,8 @@
 
 #include <time.h>
 
+#define SAVE_PERIOD_NS (5 * SECOND)
+
 /* Asking a source for its result is to take no more of a CPU than one part in this many. */
 enum {
     RESTS_A_LOOK = 50
@@ -17,7 +19,17 @@ static struct result *look(struct monitor *monitor)
     struct result *now = monitor->source->now(monitor->source);
     monitor->rests_until_ns = monotonic_ns() + (thread_cpu_ns() - from_ns) * RESTS_A_LOOK;
     monitor->failed = !now;
+    /* Unless the source knows better, it is alive for as long as it runs. */
+    if (now && !now->health.alive.known && monitor->measures)
+        now->health.alive = FLAG(now->status == RESULT_RUNNING);
     return now;
+}
+
+/* Metrics have no timeline, and a run that is left on for them is not to grow one. */
+static bool adds_intervals(const struct monitor *monitor)
+{
+    const struct output *output = &monitor->saver.output;
+    return monitor->keeps_timeline && (output->json || output->format != FORMAT_PROMETHEUS);
 }
 
 static void check_alerts(struct monitor *monitor, const struct result *now)
@@ -56,7 +68,7 @@ static int64_t keep_intervals(struct monitor *monitor, const struct pulse *pulse
 {
     if (!monitor->keeps_timeline && !monitor->lines && !monitor->top)
         return FOREVER;
-    struct step step = {monitor->keeps_timeline, pulse->blank_from_ns, pulse->blank_to_ns};
+    struct step step = {adds_intervals(monitor), pulse->blank_from_ns, pulse->blank_to_ns};
     int64_t length_ns = monitor->interval_ns              ? monitor->interval_ns
                         : monitor->closed_ns < 6 * SECOND ? 100 * MS
                                                           : SECOND;
@@ -82,7 +94,7 @@ static void save(struct monitor *monitor)
         return;
     struct result *before = monitor->result ? result_copy(monitor->result) : NULL;
     result_free(
-        live_advance(now, before, (struct step){.keeps_timeline = monitor->keeps_timeline}));
+        live_advance(now, before, (struct step){.keeps_timeline = adds_intervals(monitor)}));
     saver_start(&monitor->saver, now);
 }
 
@@ -157,7 +169,9 @@ struct monitor monitor_new(struct source *source)
 {
     return (struct monitor){{attend},
                             source,
-                            .save_period_ns = 5 * SECOND,
+                            .saver.exporter.period_ns = SAVE_PERIOD_NS,
+                            .save_period_ns = SAVE_PERIOD_NS,
+                            .measures = true,
                             .keeps_timeline = true,
                             .alerts.stall_ns = SECOND};
 }
@@ -170,6 +184,10 @@ void add_monitor_options(struct option_table *table, struct monitor *monitor,
     option_add(table, (struct cli_option){
                           "stall", "TIME", "report an operation as stuck at this age (1 s)",
                           OPTION_TIME, &monitor->alerts.stall_ns, .min = MS, .max = YEAR});
+    option_add(table, (struct cli_option){
+                          "label", "LABEL=VALUE",
+                          "add this label to every series in the --output file; may be repeated",
+                          OPTION_LIST, .value = &monitor->saver.output.labels});
 }
 
 void monitor_follow(struct monitor *monitor)
@@ -195,6 +213,6 @@ struct result *monitor_finish(struct monitor *monitor)
     if (monitor->top)
         top_close(monitor->top);
     monitor->top = NULL;
-    close_interval(monitor, (struct step){.keeps_timeline = monitor->keeps_timeline});
+    close_interval(monitor, (struct step){.keeps_timeline = adds_intervals(monitor)});
     return monitor->failed ? NULL : monitor->result;
 }
