@@ -35,12 +35,20 @@ INLINE bool describe_io(struct begun *begun, struct gendisk *disk, uint32_t flag
            (options.who != WHO_DEVICE || bpf_map_lookup_elem(&chosen, &begun->key.device));
 }
 
-INLINE void complete(void *address, bool failed)
+/*
+ * A request that only carries a flush completes without having been issued. If the kernel skipped
+ * our hook for the last one at its address, it must not be taken for that one.
+ */
+INLINE void complete(void *address, uint64_t queued_ns, bool failed)
 {
     struct flight_key key = {(uint64_t)address};
     struct flight *flight = bpf_map_lookup_elem(&flights, &key);
     if (!flight)
         return;
+    if (flight->queued_ns != queued_ns) {
+        bpf_map_delete_elem(&flights, &key);
+        return;
+    }
     struct begun *begun = &flight->begun;
     land(flight, failed ? -EIO : begun->size);
     if (flight->queued_ns && flight->queued_ns <= begun->began_ns && !failed) {
@@ -66,7 +74,7 @@ int request_complete(uint64_t *context)
 {
     struct request *request = (struct request *)context[0];
     if ((uint32_t)context[2] >= request->__data_len)
-        complete(request, (uint8_t)context[1]);
+        complete(request, request->start_time_ns, (uint8_t)context[1]);
     return 0;
 }
 
@@ -105,7 +113,7 @@ SEC("tp_btf/block_bio_complete")
 int bio_complete(uint64_t *context)
 {
     struct bio *bio = (struct bio *)context[1];
-    complete(bio, bio->bi_status);
+    complete(bio, 0, bio->bi_status);
     return 0;
 }
 
