@@ -30,9 +30,12 @@ def test_etcd_appends_to_fallocated_segments(tmp_path):
 @both_engines
 @pytest.mark.parametrize("preset", ["postgres", "etcd"])
 def test_a_fast_disk_passes(iolat, slowfs, engine, preset):
-    result = iolat.json(
-        "wal", slowfs.path, *engine[:1], "--preset", preset, "--count=2000", "--threshold=100ms"
-    )
+    options = [*engine[:1], "--preset", preset, "--count=2000", "--threshold=100ms"]
+    # In so short a run, 20 ms without a CPU rightly leaves the verdict undecided.
+    for _ in range(5):
+        result = iolat.json("wal", slowfs.path, *options, status=None)
+        if "paused" not in result["verdict"]["message"]:
+            break
     labels = [" ".join(s["labels"].values()) for s in result["series"]]
     assert labels == ["write", "fsync", "commit", "commit rested"]
     assert result["verdict"]["outcome"] == "pass"

@@ -45,8 +45,8 @@ def check_command(prefix, data_file, tmp_path):
     assert series(iolat.json("read", data_file, "--count=7"))["count"] == 7
     saved = tmp_path / "recorded"
     # In any other locale, libc reads its list of locales too.
-    dd = ["env", "LC_ALL=C", "dd", f"if={data_file}", "of=/dev/null", "count=9"]
-    iolat("record", "-o", saved, "--", *dd)
+    dd = ["dd", f"if={data_file}", "of=/dev/null", "count=9"]
+    iolat("record", "-o", saved, "--", *dd, env={"LC_ALL": "C"})
     assert series(iolat.json("report", saved), io_type="read")["count"] == 9
 
 
