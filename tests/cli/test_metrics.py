@@ -1,5 +1,6 @@
 """Metrics that are kept up to date: they only grow, are bounded, and tell when they are dead."""
 
+import errno
 import json
 import os
 import time
@@ -90,6 +91,13 @@ def test_only_errors_that_sound_storage_never_gives_are_the_storages(iolat, tmp_
     every = make_series([1], a="named") | named, make_series([1], a="unnamed") | {"errors": 3}
     text = iolat("report", save(tmp_path / "a.json", *every), "-fprometheus").stdout
     assert Metrics(text).values("storage_errors_total") == [2, 3]
+
+
+def test_a_probe_that_fails_gives_the_cause_on_standard_error(iolat, slowfs, tmp_path):
+    data = slowfs.file()
+    slowfs.fail("read", errno.EIO, after=5)
+    run = iolat("read", data, "--rate=2000", "--output", tmp_path / "a.prom", status=3)
+    assert "times with EIO" in run.stderr
 
 
 def test_a_stuck_operation_shows_before_it_has_a_series(iolat, tmp_path):

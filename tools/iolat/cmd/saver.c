@@ -2,7 +2,9 @@
 
 #include "util/interrupt.h"
 #include "util/terminal.h"
+#include "view/text.h"
 
+#include <inttypes.h>
 #include <sys/resource.h>
 
 static void *save(void *context)
@@ -99,6 +101,17 @@ int saver_finish(struct saver *saver, const struct result *result)
     return problem ? fail_to_save(&saver->output, problem) : EXIT_DONE;
 }
 
+/* A service's report goes nowhere, and metrics have no place for the cause of a failure. */
+static void tell_of_failure(const struct result *result)
+{
+    EACH(series, result->series)
+        EACH(error, (*series)->errors_by_errno)
+            if (!series_is(*series, "measure", "service"))
+                fail(0, "%s failed %" PRIu64 " times with %s",
+                     or_empty(labels_get((*series)->labels, "io_type")), error->count, error->name);
+    print_warnings(stderr, result->warnings);
+}
+
 int saver_deliver(struct saver *saver, const struct result *result, int verdict)
 {
     /* Printing goes first, since the disk may be stuck; unless it is the reader who is. */
@@ -110,6 +123,8 @@ int saver_deliver(struct saver *saver, const struct result *result, int verdict)
     int unprinted = output_print(&saver->output, format, result, stdout);
     if (!saves_first)
         unsaved = saver_finish(saver, result);
+    if (result->status == RESULT_FAILED && saver->output.format == FORMAT_PROMETHEUS)
+        tell_of_failure(result);
     saver_clear(saver);
     if (result->status == RESULT_INTERRUPTED && interrupt_signal())
         return EXIT_SIGNAL + interrupt_signal();

@@ -62,7 +62,7 @@ SEC("tp_btf/block_rq_issue")
 int request_issue(uint64_t *context)
 {
     struct request *request = (struct request *)context[0];
-    struct flight flight = {.queued_ns = request->start_time_ns};
+    struct flight flight = {.queued_ns = request->start_time_ns, .is_request = true};
     if (describe_io(&flight.begun, request->q->disk, request->cmd_flags, request->__sector,
                     request->__data_len))
         take_off(&(struct flight_key){(uint64_t)request}, &flight);

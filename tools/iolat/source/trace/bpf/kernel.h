@@ -98,7 +98,7 @@ struct block_device { struct gendisk *bd_disk; };
 struct blkcg_gq { void *blkcg; };
 struct bvec_iter { uint64_t bi_sector; unsigned int bi_size; };
 struct bio { struct block_device *bi_bdev; unsigned int bi_opf; uint8_t bi_status; struct bvec_iter bi_iter; struct blkcg_gq *bi_blkg; };
-struct request { struct request_queue *q; unsigned int cmd_flags, __data_len; uint64_t __sector, start_time_ns; };
+struct request { struct request_queue *q; unsigned int cmd_flags, __data_len; uint64_t __sector, start_time_ns; struct { int counter; } ref; };
 
 struct kiocb { struct file *ki_filp; long long ki_pos; };
 struct io_rw { struct kiocb kiocb; uint32_t len; };

@@ -74,13 +74,21 @@ struct listing {
     uint32_t count;
 };
 
+/* A request can end unseen: merged after a requeue, or while the kernel skips our hook. */
+INLINE bool has_ended(const struct flight_key *key, const struct flight *flight)
+{
+    struct request *request = (struct request *)key->address;
+    return flight->is_request && (!BPF_CORE_READ(request, ref.counter) ||
+                                  BPF_CORE_READ(request, start_time_ns) != flight->queued_ns);
+}
+
 /* Past the most, only one that is older than all so far is listed. */
 static long list_flight(void *map, const struct flight_key *key, const struct flight *flight,
                         struct listing *listing)
 {
     pending = flight->begun;
     int64_t age_ns = (int64_t)(bpf_ktime_get_ns() - pending.began_ns);
-    if (age_ns < WORTH_LISTING_NS ||
+    if (age_ns < WORTH_LISTING_NS || has_ended(key, flight) ||
         (listing->count >= MOST_LISTED && age_ns <= listing->oldest_ns) ||
         (flight->is_uring && !find_uring_file(&pending, (struct io_kiocb *)key->address)))
         return 0;

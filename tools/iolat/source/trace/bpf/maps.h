@@ -50,6 +50,7 @@ struct flight {
     uint32_t tid;
     char process[NAME_SIZE];
     bool is_uring;
+    bool is_request; /* its key is a struct request */
 };
 
 struct name_key {
