@@ -88,6 +88,15 @@ def test_what_a_command_saves_fits_the_schema_and_reads_back_unchanged(iolat, tm
         assert iolat("report", tmp_path / "saved.json").stdout in run.stdout
 
 
+@pytest.mark.parametrize(
+    "name", ["fio-plain.json", "log-latency.log", "log-histogram.log", "log-hdr.log"]
+)
+def test_other_tools_files_fit_the_schema_and_read_back_unchanged(iolat, tmp_path, name):
+    path = tmp_path / "job_lat.1.log"
+    path.write_bytes((ROOT / "tests/fuzz/seeds" / name).read_bytes())
+    assert_described_and_read_back(iolat, iolat("report", path, "--json").stdout)
+
+
 def test_imports_and_sums_fit_the_schema_and_read_back_unchanged(iolat, tmp_path):
     with registry_writer(tmp_path / "registry") as record:
         record("checkpointer|relation|normal|fsync", 5000, 3)
