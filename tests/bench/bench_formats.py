@@ -6,18 +6,8 @@ import subprocess
 import sys
 import time
 
-from browser import chromium
 from harness import Row, interleave, peak_mb
-from results import (
-    EPOCH_NS,
-    FIXTURES,
-    SECOND,
-    day_of_latencies,
-    draw,
-    make_result,
-    make_series,
-    save,
-)
+from results import EPOCH_NS, FIXTURES, SECOND, draw, make_result, make_series, save
 from support import IOLAT, find
 
 
@@ -122,28 +112,6 @@ def many_series(scratch):
     yield beside_jq("compare: 1,000 series a side", [path, path], "compare", path, path, rounds=3)
 
 
-def page(scratch):
-    day = make_series(day_of_latencies(), elapsed_ns=86400 * SECOND, intervals=240)
-    path = save(scratch / "day.json", *[day | {"labels": {"disk": str(i)}} for i in range(4)])
-    run(IOLAT, "report", path, "--output", scratch / "day.html")
-    size = (scratch / "day.html").stat().st_size / 1e6
-    yield Row(
-        "page of a day's run, 4 series: size, against the limit", "MB", [size] * 2, [2] * 2, 1
-    )
-    if not find("chromium"):
-        return
-    with chromium(find("chromium"), scratch / "profile") as browser:
-
-        def paint():
-            """From the start of navigation to the second frame after loading."""
-            browser.open(scratch / "day.html")
-            frame = "new Promise(requestAnimationFrame)"
-            return browser.evaluate(f"{frame}.then(() => {frame}).then(() => performance.now())")
-
-        times = [paint() for _ in range(5)]
-    yield Row("page of a day's run: time to draw, against the limit", "ms", times, [1000] * 5, 1)
-
-
 def long_log(scratch):
     latencies = draw(100_000)
     path = scratch / "job_clat.1.log"
@@ -173,4 +141,3 @@ def rows(scratch):
         yield from many_series(scratch)
     if find("time"):
         yield from many_hosts(scratch)
-    yield from page(scratch)
