@@ -106,8 +106,9 @@ def many_series(scratch):
     reads = make_series(draw(5000))
     path = save(scratch / "wide.json", *[reads | {"labels": {"pid": str(i)}} for i in range(1000)])
     for name in ["text", "json", "csv", "prometheus", "hdr", "html"]:
+        options = ["-f", name, "--all-series"]
         yield beside_jq(
-            f"report: 1,000 series as {name}", [path], "report", path, "-f", name, rounds=3
+            f"report: 1,000 series as {name}", [path], "report", path, *options, rounds=3
         )
     yield beside_jq("compare: 1,000 series a side", [path, path], "compare", path, path, rounds=3)
 

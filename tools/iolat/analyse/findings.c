@@ -1,165 +1,228 @@
 #include "analyse/findings.h"
 
+#include "analyse/failures.h"
+#include "analyse/humps.h"
+#include "analyse/shift.h"
+#include "analyse/spending.h"
+#include "analyse/steps.h"
 #include "util/units.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define STALL_NS (100 * MS)
-#define STUCK_NS SECOND
+enum {
+    MOST_EXAMINED = 24, /* series, for a change or two humps */
+    MOST_PATTERNS = 2
+};
 
-enum cause main_cause(const struct waits *waits)
+enum weight {
+    CALM,
+    NOTABLE, /* it stands out, though nothing need be wrong */
+    ALARM
+};
+
+/* Every code, the weightiest first. A warning with one of these codes is a finding too. */
+static const struct kind {
+    const char *code;
+    enum weight weight;
+    bool is_stated; /* by its source, and not worked out here */
+} kinds[] = {
+    {"fail", ALARM},
+    {"undecided", ALARM},
+    {"pass", NOTABLE},
+    /* The figures are not what they seem. */
+    {"served-from-cache", ALARM},
+    {"not-durable", ALARM},
+    {"not-preloaded", ALARM},
+    {PARTIAL_COVERAGE, ALARM},
+    {"user-not-recorded", ALARM},
+    {"trace-lost-counts", ALARM},
+    {"registry-lost-counts", ALARM},
+    {"wrong-answers", ALARM},
+    /* Something broke. */
+    {"prepare-failed", ALARM},
+    {"cannot-start", ALARM},
+    {"job-failed", ALARM},
+    {"read-failed", ALARM},
+    {"no-file", ALARM},
+    {"fio-error", ALARM},
+    {"fio-errors-skipped", ALARM},
+    {"stuck", ALARM},
+    {"unfinished", ALARM},
+    {"errors", ALARM},
+    {"program-failed", ALARM},
+    {"failed", ALARM},
+    {"stall", ALARM},
+    {"paused", ALARM},
+    {"rate-not-kept", ALARM},
+    {"disk-changed", ALARM},
+    {"slow-after-rest", ALARM},
+    /* The answer. */
+    {"capacity", NOTABLE, true},
+    {"alone", NOTABLE, true},
+    {"neighbour", NOTABLE},
+    {"cost", NOTABLE},
+    {"time", CALM},
+    {"change", NOTABLE},
+    {"two-humps", NOTABLE},
+    {"nothing-selected", NOTABLE},
+    {"nothing-recorded", NOTABLE},
+    {"idle", NOTABLE},
+    {"nothing-stands-out", CALM},
+    {"not-cached", NOTABLE},
+    {"declined", CALM},
+    {"scheduler-tail", CALM},
+    {"interrupted", CALM},
+    {"running", CALM},
+};
+
+/* For a code of a later release, the place after the last. */
+static size_t place_of(const char *code)
 {
-    enum cause most = CAUSES;
-    for (enum cause cause = 0; waits && cause < CAUSES; cause++)
-        if (waits->ns[cause].value > (most == CAUSES ? 0 : waits->ns[most].value))
-            most = cause;
+    size_t place = 0;
+    while (place < LENGTH(kinds) && !same_text(kinds[place].code, code))
+        place++;
+    return place;
+}
+
+static enum weight weight_of(const char *code)
+{
+    return place_of(code) < LENGTH(kinds) ? kinds[place_of(code)].weight : NOTABLE;
+}
+
+bool finding_alarms(const char *code)
+{
+    return weight_of(code) == ALARM;
+}
+
+bool findings_tell(const struct result *result, const char *message)
+{
+    EACH(finding, result->findings)
+        if (message && strstr(or_empty(finding->message), message))
+            return true;
+    return false;
+}
+
+static enum weight heaviest(struct warnings findings)
+{
+    enum weight most = CALM;
+    EACH(finding, findings)
+        most = weight_of(finding->code) > most ? weight_of(finding->code) : most;
     return most;
 }
 
-const char *cause_words(enum cause cause)
+static void add_copy(struct warnings *findings, const struct warning *finding)
 {
-    static const char *const words[CAUSES] = {
-        [CAUSE_RUNNING] = "running on a CPU",
-        [CAUSE_RUN_QUEUE] = "waiting for a CPU",
-        [CAUSE_DEVICE] = "waiting for the device",
-        [CAUSE_JOURNAL] = "waiting for the file system's journal",
-        [CAUSE_LOCK] = "waiting for a lock",
-        [CAUSE_THROTTLE] = "throttled, for dirty pages or by a control group",
-        [CAUSE_MEMORY] = "reclaiming memory",
-        [CAUSE_FROZEN] = "with the file system frozen",
-        [CAUSE_SERVER] = "waiting for the file system's server",
-        [CAUSE_OTHER] = "for a reason that is not known",
-    };
-    return words[cause];
+    struct warning copy = {0};
+    shape_copy(&warning_shape, &copy, finding);
+    APPEND(*findings, copy);
 }
 
-const char *layer_of(const struct series *series)
+/* One that was worked out here says more than a warning with its code. */
+static void adopt(const struct result *result, struct warnings *findings)
 {
-    return series_is(series, "layer", "device") ? "device" : "call";
+    EACH(warning, result->warnings)
+        if (place_of(warning->code) < LENGTH(kinds) && !warnings_hold(*findings, warning->code))
+            add_copy(findings, warning);
+    EACH(finding, result->findings)
+        if (place_of(finding->code) == LENGTH(kinds) || kinds[place_of(finding->code)].is_stated)
+            add_copy(findings, finding);
 }
 
-bool has_findings(const struct result *result)
+static void find_verdict(const struct verdict *verdict, struct warnings *findings)
 {
-    return same_text(result->command, "trace") || same_text(result->command, "record");
+    static const char *const codes[DECISIONS] = {"pass", "undecided", "fail"};
+    if (verdict->outcome)
+        add_finding(findings, codes[verdict_decision(verdict)],
+                    format("Verdict: %s. %s", verdict->outcome, or_empty(verdict->message)));
 }
 
-static bool is_in_layer(const struct series *series, const char *layer)
+static void find_failed_program(const struct program *program, struct warnings *findings)
 {
-    return same_text(layer_of(series), layer) && !labels_get(series->labels, "measure");
+    if (program->status.value)
+        add_finding(findings, "program-failed",
+                    format("%s ended with status %" PRId64 ".",
+                           program->arguments.count ? program->arguments.items[0] : "The program",
+                           program->status.value));
 }
 
-static int by_time(const void *left, const void *right)
+/* A change makes two humps as well. A sum's timeline is of several runs, and its tail may be ours.
+ */
+static void find_patterns(const struct result *result, struct order order,
+                          struct warnings *findings)
 {
-    const struct series *pair[] = {*(struct series *const *)left, *(struct series *const *)right};
-    int ranks[2];
-    for (size_t i = 0; i < 2; i++)
-        ranks[i] = series_is(pair[i], "layer", "device") + series_is(pair[i], "measure", "queued");
-    int64_t a = pair[0]->hist->summary.sum_ns;
-    int64_t b = pair[1]->hist->summary.sum_ns;
-    return ranks[0] != ranks[1] ? ranks[0] - ranks[1] : (a < b) - (a > b);
+    size_t found = 0;
+    for (size_t i = 0; i < order.major && i < MOST_EXAMINED && found < MOST_PATTERNS; i++) {
+        const struct series *series = order.series.items[i];
+        if (is_echo(result, series) || is_part_of_commit(result, series) ||
+            !same_text(layer_of(series), main_layer(result)))
+            continue;
+        found += (result->merged.runs.value <= 1 && find_shift(result, series, findings)) ||
+                 (!result_has_warning(result, "scheduler-tail") && find_humps(series, findings));
+    }
 }
 
-void order_by_time(struct series_list list)
+static void find_in_series(const struct result *result, struct warnings *findings)
 {
-    if (list.count)
-        qsort(list.items, list.count, sizeof(struct series *), by_time);
-}
-
-int64_t time_in_layer(const struct result *result, const char *layer)
-{
-    int64_t total_ns = 0;
-    EACH(series, result->series)
-        if (is_in_layer(*series, layer))
-            total_ns += min64((*series)->hist->summary.sum_ns, INT64_MAX - total_ns);
-    return total_ns;
-}
-
-static void add_place(char **text, struct labels labels, const char *path)
-{
-    const char *object = path ? path : labels_get(labels, "file");
-    const char *who = labels_get(labels, "backend_type");
-    object = object ? object : labels_get(labels, "object");
-    who = who ? who : labels_get(labels, "process");
-    append_text(text, "%s", or_empty(labels_get(labels, "io_type")));
-    if (object)
-        append_text(text, " of %s", object);
-    if (who && !path)
-        append_text(text, " by %s", who);
-    if (labels_get(labels, "device"))
-        append_text(text, " on %s", labels_get(labels, "device"));
-}
-
-static void add_cause(char **text, const struct waits *waits, int64_t total_ns,
-                      const char *function)
-{
-    enum cause cause = main_cause(waits);
-    if (cause != CAUSES)
-        append_text(text, ", %.0f%% of it %s",
-                    100 * (double)waits->ns[cause].value / (double)max64(total_ns, 1),
-                    cause_words(cause));
-    if (cause == CAUSE_OTHER && function)
-        append_text(text, ", in %s", function);
-    append_text(text, ".");
-}
-
-static void add_finding(struct result *result, const char *code, char *message)
-{
-    APPEND(result->findings, (struct warning){.code = copy_text(code), .message = message});
-}
-
-static void find_operation(struct result *result, const char *code, char *text,
-                           const struct operation *operation)
-{
-    append_text(&text, "%s%s in ", operation->began_before.value ? "over " : "",
-                time_words(operation->latency_ns.value).text);
-    add_place(&text, operation->labels, operation->path);
-    add_cause(&text, &operation->waits_ns, operation->latency_ns.value, operation->kernel_function);
-    add_finding(result, code, text);
-}
-
-/* A stack's levels serve the same operations, so their times have no sum. */
-static void find_time(struct result *result, const char *layer)
-{
-    const struct series *most = NULL;
-    EACH(series, result->series)
-        if (is_in_layer(*series, layer) &&
-            (*series)->hist->summary.sum_ns > (most ? most->hist->summary.sum_ns : 0))
-            most = *series;
-    if (!most)
+    find_stuck(result, findings);
+    find_errors(result, findings);
+    find_declined(result, findings);
+    find_stalls(result, findings);
+    if (warnings_hold(result->findings, "capacity"))
         return;
-    iolat_summary summary = most->hist->summary;
-    char *text = format("The most time, %s, went to ", time_words(summary.sum_ns).text);
-    add_place(&text, most->labels, NULL);
-    bool has_tail = iolat_percentile_supported(summary.count, 99);
-    append_text(&text, " (%s %s)", has_tail ? "p99" : "max",
-                time_words(hist_percentile(most->hist, has_tail ? 99 : 100)).text);
-    add_cause(&text, most->waits, summary.sum_ns, NULL);
-    add_finding(result, "time", text);
+    struct order order = order_of(result);
+    find_slow_start(result, findings);
+    find_neighbour(result, findings);
+    if (!warnings_hold(*findings, "neighbour"))
+        find_time(result, order, findings);
+    find_patterns(result, order, findings);
+    order_clear(&order);
 }
 
-void findings_make(struct result *result)
+static bool has_digest(const struct result *result)
 {
-    if (!has_findings(result))
-        return;
-    shape_clear(&warnings_shape, &result->findings);
-    const struct operation *oldest = result->unfinished.count ? result->unfinished.items : NULL;
-    const struct operation *slowest = result->slowest.count ? result->slowest.items : NULL;
-    if (oldest && oldest->latency_ns.value >= STUCK_NS)
-        find_operation(result, "stuck", copy_text("Still stuck: "), oldest);
-    find_time(result, time_in_layer(result, "call") ? "call" : "device");
-    if (slowest && slowest->latency_ns.value >= STALL_NS)
-        find_operation(result, "stall",
-                       format("The worst stall, at %.19sZ: ", or_empty(slowest->time)), slowest);
-
-    uint64_t errors[2] = {0};
     EACH(series, result->series)
-        errors[same_text(layer_of(*series), "call")] += (*series)->errors;
-    if (errors[0] || errors[1])
-        add_finding(result, "errors",
-                    format("Failed: %" PRIu64 " of the %s.", errors[1] ? errors[1] : errors[0],
-                           errors[1] ? "calls" : "devices' operations"));
-    if (!result->findings.count && same_text(result->command, "trace") &&
-        !result_has_warning(result, "nothing-selected"))
-        add_finding(result, "idle", copy_text("No operation on storage ended during the trace."));
+        if ((*series)->digest)
+            return true;
+    return false;
+}
+
+static void find_ending(const struct result *result, struct warnings *findings)
+{
+    enum weight weight = heaviest(*findings);
+    if (result->status == RESULT_FAILED && weight < ALARM)
+        add_finding(findings, "failed", copy_text("The run failed."));
+    else if (weight == CALM && !result_operations(result) && !is_of_timing(result))
+        add_finding(findings, "idle", copy_text("No operation on storage was counted."));
+    else if (weight == CALM && !is_of_timing(result))
+        add_finding(findings, "nothing-stands-out",
+                    format("Nothing stands out%s.",
+                           has_digest(result) ? " in the few figures that the input has" : ""));
+    if (result->status == RESULT_INTERRUPTED)
+        add_finding(findings, "interrupted",
+                    copy_text("The run was interrupted, so these are its figures until then."));
+    if (result->status == RESULT_RUNNING)
+        add_finding(findings, "running",
+                    copy_text("The run had not ended, so these are its figures so far."));
+}
+
+struct warnings findings_of(const struct result *result)
+{
+    struct warnings found = {0};
+    find_verdict(&result->verdict, &found);
+    find_failed_program(&result->program, &found);
+    if (is_of_timing(result))
+        find_cost(result, &found);
+    else
+        find_in_series(result, &found);
+    adopt(result, &found);
+    find_ending(result, &found);
+
+    struct warnings sorted = {0};
+    for (size_t place = 0; place <= LENGTH(kinds); place++)
+        EACH(finding, found)
+            if (place_of(finding->code) == place)
+                APPEND(sorted, *finding);
+    free(found.items);
+    return sorted;
 }

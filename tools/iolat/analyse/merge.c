@@ -1,7 +1,7 @@
 #include "analyse/merge.h"
 
-#include "analyse/findings.h"
 #include "analyse/merge_sections.h"
+#include "analyse/order.h"
 #include "analyse/origins.h"
 #include "analyse/timeline.h"
 
@@ -256,8 +256,6 @@ struct result *merger_finish(struct merger *merger, settings shown)
         free(sum->origins);
         sum->origins = origins_text(merger->origins);
     }
-    if (merger->inputs > 1 || selection_is_active(merger->selection))
-        findings_make(sum);
     free(merger->origins.items);
     free(merger->groups.items);
     free(merger);
@@ -286,7 +284,7 @@ struct result *result_over_devices(const struct result *result)
     struct selection calls = {.grouped = true};
     bool has_device = false;
     bool has_calls = false;
-    for (size_t i = 0; has_findings(result) && i < result->series.count; i++) {
+    for (size_t i = 0; is_of_a_program(result) && i < result->series.count; i++) {
         const struct series *series = result->series.items[i];
         has_calls |= !series_is(series, "layer", "device");
         EACH_LABEL(label, series->labels) {

@@ -17,20 +17,12 @@ struct gathered {
     struct verdicts verdicts;
 };
 
-static bool has_code(struct warnings warnings, const char *code)
-{
-    EACH(warning, warnings)
-        if (same_text(warning->code, code))
-            return true;
-    return false;
-}
-
 /* Each says that its figures are one run's, and not the sum's. */
 static void gather_warnings(struct gathered *all, const struct result *from)
 {
     const char *host = from->merged.runs.known ? NULL : from->environment.host;
     EACH(warning, from->warnings) {
-        if (all->warnings.count >= MOST_WARNINGS || has_code(all->warnings, warning->code))
+        if (all->warnings.count >= MOST_WARNINGS || warnings_hold(all->warnings, warning->code))
             continue;
         struct warning copy = {0};
         shape_copy(&warning_shape, &copy, warning);

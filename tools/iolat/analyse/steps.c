@@ -1,5 +1,6 @@
 #include "analyse/steps.h"
 
+#include "analyse/wording.h"
 #include "util/units.h"
 
 #include <math.h>
@@ -43,16 +44,28 @@ void steps_remove(struct result *result, struct labels step)
     result->slowest.count = kept;
 }
 
+const struct series *twin_of(const struct result *result, const struct series *series,
+                             const char *name, const char *value)
+{
+    struct labels labels = labels_copy(series->labels);
+    labels_remove(&labels, name);
+    labels_add(&labels, name, value);
+    const struct series *twin = result_find(result, labels);
+    labels_clear(&labels);
+    return twin;
+}
+
 bool is_part_of_commit(const struct result *result, const struct series *series)
 {
-    if (!series_is(series, "io_type", "write") && !series_is(series, "io_type", "fsync"))
-        return false;
-    struct labels labels = labels_copy(series->labels);
-    labels_remove(&labels, "io_type");
-    labels_add(&labels, "io_type", "commit");
-    bool found = result_find(result, labels);
-    labels_clear(&labels);
-    return found;
+    return (series_is(series, "io_type", "write") || series_is(series, "io_type", "fsync")) &&
+           twin_of(result, series, "io_type", "commit");
+}
+
+bool is_echo(const struct result *result, const struct series *series)
+{
+    return series_is(series, "measure", "queued") ||
+           (series_is(series, "measure", "response") &&
+            twin_of(result, series, "measure", "service"));
 }
 
 double steps_capacity_per_s(const struct result *result, struct labels of_series)
@@ -189,10 +202,12 @@ void steps_clear(struct steps *steps)
     *steps = (struct steps){0};
 }
 
-void findings_add_neighbour(struct result *result)
+void find_neighbour(const struct result *result, struct warnings *findings)
 {
-    struct steps steps = steps_of(result);
-    if (steps.count == 2) {
+    struct steps steps = result->workload.beside ? steps_of(result) : (struct steps){0};
+    if (steps.count == 2 && steps.items[1].neighbour_bytes_per_s > 0 &&
+        twin_of(result, steps.items[0].first, "phase", "beside") &&
+        labels_hold(steps.items[0].labels, "phase", "alone")) {
         const struct sweep_step *alone = &steps.items[0];
         const struct sweep_step *beside = &steps.items[1];
         uint64_t fewest = (uint64_t)min64((int64_t)alone->hist->summary.count,
@@ -208,8 +223,7 @@ void findings_add_neighbour(struct result *result)
             time_words(hist_percentile(alone->hist, has_tail ? 99 : 100)).text,
             time_words(hist_percentile(beside->hist, has_tail ? 99 : 100)).text,
             number_words(alone->per_s).text, number_words(beside->per_s).text);
-        APPEND(result->findings,
-               (struct warning){.code = copy_text("neighbour"), .message = message});
+        add_finding(findings, "neighbour", message);
     }
     steps_clear(&steps);
 }

@@ -30,6 +30,13 @@ void steps_remove(struct result *result, struct labels step);
 /* What the sweep of a series over rate did flat out at first; 0 if the result lacks that step. */
 double steps_capacity_per_s(const struct result *result, struct labels of_series);
 
+/* The series whose labels differ from this one's only by this value; NULL for none. */
+const struct series *twin_of(const struct result *result, const struct series *series,
+                             const char *name, const char *value);
+
+/* Whether it times another series' operations once more, with or as their wait in a queue. */
+bool is_echo(const struct result *result, const struct series *series);
+
 /* Whether a write or a sync is only a part of the commit that has its other labels. */
 bool is_part_of_commit(const struct result *result, const struct series *series);
 
@@ -45,6 +52,6 @@ static inline bool keeps_up(double per_s, double offered_per_s)
 #define CAPACITY_CHANGE 1.25
 
 /* Adds a finding that says what a neighbour did, and what that did to the run beside it. */
-void findings_add_neighbour(struct result *result);
+void find_neighbour(const struct result *result, struct warnings *findings);
 
 #endif

@@ -1,6 +1,5 @@
 #include "cmd/measurement.h"
 
-#include "analyse/steps.h"
 #include "util/interrupt.h"
 #include "util/terminal.h"
 
@@ -112,8 +111,7 @@ int measure_one(int argc, char **argv, const struct command_help *help, struct w
         return status;
     if (session_run(&measurement.session, &workload) && workload.beside) {
         workload = workload_accompanied(workload);
-        if (session_run(&measurement.session, &workload))
-            findings_add_neighbour(measurement.session.result);
+        session_run(&measurement.session, &workload);
     }
     return measurement_close(&measurement, EXIT_DONE);
 }

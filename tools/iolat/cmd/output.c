@@ -1,5 +1,6 @@
 #include "cmd/output.h"
 
+#include "analyse/findings.h"
 #include "analyse/merge.h"
 #include "analyse/origins.h"
 #include "format/write.h"
@@ -44,9 +45,17 @@ void add_ranges_option(struct option_table *table, struct output *output)
                           OPTION_CHOICE, &output->ranges, .given = &output->ranges_given});
 }
 
+void add_unfolding_option(struct option_table *table, struct output *output)
+{
+    option_add(table, (struct cli_option){"all-series", NULL,
+                                          "print a histogram of every series, minor ones too",
+                                          OPTION_FLAG, .value = &output->all_series});
+}
+
 void add_output_options(struct option_table *table, struct output *output)
 {
     add_ranges_option(table, output);
+    add_unfolding_option(table, output);
     option_add(table, (struct cli_option){"json", NULL, "print the result as JSON", OPTION_FLAG,
                                           .value = &output->json});
     option_add(table,
@@ -169,7 +178,13 @@ static void print(FILE *out, const void *data)
     struct result *calls = write == format->write_rows && !job->output->by_device
                                ? result_over_devices(job->result)
                                : NULL;
-    write(out, calls ? calls : job->result, ranges);
+    /* It borrows all but its findings. */
+    struct result shown = calls ? *calls : *job->result;
+    shown.findings = format->is_whole ? findings_of(&shown) : (struct warnings){0};
+    if (write == print_result && job->output->all_series)
+        write = print_unfolded_result;
+    write(out, &shown, ranges);
+    shape_clear(&warnings_shape, &shown.findings);
     result_free(calls);
 }
 

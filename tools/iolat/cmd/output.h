@@ -20,8 +20,9 @@ struct output {
     const char *path;
     bool json; /* is what is printed */
     bool rows;
-    bool by_device; /* rows keep the devices, and their own layer */
-    int format;     /* of the file */
+    bool all_series; /* text folds none away */
+    bool by_device;  /* rows keep the devices, and their own layer */
+    int format;      /* of the file */
     bool format_given;
     iolat_ranges ranges;
     bool ranges_given;
@@ -31,7 +32,10 @@ struct output {
 /* Adds --ranges alone. */
 void add_ranges_option(struct option_table *table, struct output *output);
 
-/* Adds --json, --output and --ranges. */
+/* Adds --all-series alone. */
+void add_unfolding_option(struct option_table *table, struct output *output);
+
+/* Adds those, --json and --output. */
 void add_output_options(struct option_table *table, struct output *output);
 
 /*

@@ -218,6 +218,7 @@ static int parse(int argc, char **argv, struct report *report)
                            "rows", NULL, "write the rows of pg_stat_io_histogram, as text or JSON",
                            OPTION_FLAG, .value = &output->rows});
     add_ranges_option(&table, output);
+    add_unfolding_option(&table, output);
     option_add(&table, (struct cli_option){"interval", "TIME",
                                            "read the inputs and replace the output again this "
                                            "often, until stopped",

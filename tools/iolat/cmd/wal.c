@@ -1,6 +1,5 @@
 #include "cmd/commands.h"
 
-#include "analyse/steps.h"
 #include "cmd/measurement.h"
 #include "source/workload/ruling.h"
 #include "util/terminal.h"
@@ -71,8 +70,6 @@ static bool run_alone_and_beside(struct session *session, const struct workload 
     ruling->alone = first.verdict;
     ruling->neighbour = session->neighbour.workload.stream;
     bool going = session_run(session, &beside);
-    if (going)
-        findings_add_neighbour(session->result);
     /* The neighbour's own writes and flushes can hide that the commits made none. */
     if (first.not_durable) {
         free(session->trial.not_durable);

@@ -144,3 +144,11 @@ void operations_rank(struct operations *list, struct operation operation, size_t
     while (list->count > most)
         shape_clear(&operation_shape, &list->items[--list->count]);
 }
+
+bool warnings_hold(struct warnings warnings, const char *code)
+{
+    EACH(warning, warnings)
+        if (same_text(warning->code, code))
+            return true;
+    return false;
+}

@@ -98,6 +98,8 @@ struct warning {
 
 struct warnings LIST(struct warning);
 
+bool warnings_hold(struct warnings warnings, const char *code);
+
 /* In rising order of trouble. */
 enum decision {
     DECISION_PASS,

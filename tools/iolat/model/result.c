@@ -6,16 +6,17 @@ const char *const result_status_names[RESULT_STATUSES] = {"complete", "running",
                                                           "failed"};
 
 #define RECORD struct result
-const struct shape sections_shape = SHAPE(
-    SHAPE_SHEET, FIELD(command), NESTED(environment, &environment_shape),
-    NESTED(workload, &workload_shape), NESTED(target, &target_shape),
-    NESTED(slowest, &operations_shape), NESTED(unfinished, &operations_shape),
-    NESTED(pacing, &pacing_shape), NESTED(sweep, &sweep_shape),
-    NESTED(pauses, LIST_OF(&pause_shape)), NESTED(verdict, &verdict_shape),
-    NESTED(verdicts, LIST_OF(&verdict_shape)), NESTED(registry, &registry_shape),
-    NESTED(coverage, &coverage_shape), NESTED(trace, &trace_shape), NESTED(program, &program_shape),
-    NESTED(clock, &clock_shape), NESTED(bench, &bench_shape), NESTED(merged, &merged_shape),
-    FIELD(origins), NESTED(findings, &warnings_shape), NESTED(warnings, &warnings_shape));
+const struct shape sections_shape =
+    SHAPE(SHAPE_SHEET, NESTED(findings, &warnings_shape), FIELD(command),
+          NESTED(environment, &environment_shape), NESTED(workload, &workload_shape),
+          NESTED(target, &target_shape), NESTED(slowest, &operations_shape),
+          NESTED(unfinished, &operations_shape), NESTED(pacing, &pacing_shape),
+          NESTED(sweep, &sweep_shape), NESTED(pauses, LIST_OF(&pause_shape)),
+          NESTED(verdict, &verdict_shape), NESTED(verdicts, LIST_OF(&verdict_shape)),
+          NESTED(registry, &registry_shape), NESTED(coverage, &coverage_shape),
+          NESTED(trace, &trace_shape), NESTED(program, &program_shape), NESTED(clock, &clock_shape),
+          NESTED(bench, &bench_shape), NESTED(merged, &merged_shape), FIELD(origins),
+          NESTED(warnings, &warnings_shape));
 #undef RECORD
 
 struct result *result_new(void)
@@ -107,17 +108,14 @@ void result_warn(struct result *result, const char *code, const char *template, 
 
 bool result_has_warning(const struct result *result, const char *code)
 {
-    EACH(warning, result->warnings)
-        if (same_text(warning->code, code))
-            return true;
-    return false;
+    return warnings_hold(result->warnings, code);
 }
 
 uint64_t result_operations(const struct result *result)
 {
     uint64_t count = 0;
     EACH(series, result->series)
-        count += (*series)->hist->summary.count + (*series)->errors;
+        count += series_summary(*series).count + (*series)->errors;
     return count;
 }
 

@@ -48,7 +48,7 @@ struct result {
     struct bench_facts bench;
     struct merged merged;
     char *origins;            /* see analyse/origins.h */
-    struct warnings findings; /* the weightiest first */
+    struct warnings findings; /* see analyse/findings.h */
     struct warnings warnings;
 
     enum result_status status;
@@ -88,6 +88,12 @@ uint64_t result_operations(const struct result *result);
 static inline bool is_imported(const struct result *result)
 {
     return same_text(result->command, "fio") || same_text(result->command, "hdr");
+}
+
+/* Whether its series time clocks and loops, and no storage. */
+static inline bool is_of_timing(const struct result *result)
+{
+    return same_text(result->command, "clock") || same_text(result->command, "bench");
 }
 
 /* The operations that a registry or a trace has in no series. */

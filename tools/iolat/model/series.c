@@ -65,3 +65,11 @@ uint64_t series_errors_of(const struct series *series, const char *errno_name)
     const struct errno_count *error = find_errno(series, errno_name);
     return error ? error->count : 0;
 }
+
+struct bounds series_percentile(const struct series *series, double percent)
+{
+    iolat_hist *dense = hist_unpack(series->hist);
+    struct bounds bounds = percentile_bounds(dense, series->digest, percent);
+    iolat_hist_free(dense);
+    return bounds;
+}

@@ -61,6 +61,9 @@ static inline struct digest *series_digest(const struct series *series)
     return series->digest ? digest_copy(series->digest) : digest_of_hist(series->hist);
 }
 
+/* One figure from a histogram, or a digest's bounds. All zeros if the series is empty. */
+struct bounds series_percentile(const struct series *series, double percent);
+
 /* Each is 0 if it is not known. */
 static inline double series_per_s(const struct series *series)
 {

@@ -135,6 +135,17 @@ struct words date_words(int64_t unix_ns)
     return words;
 }
 
+int64_t date_ns(const char *text)
+{
+    struct tm parts = {0};
+    const char *fraction = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
+    int64_t seconds = fraction ? timegm(&parts) : 0;
+    if (seconds <= 0 || seconds >= INT64_MAX / SECOND - 1)
+        return 0;
+    double part = fraction[0] == '.' ? fmin(strtod(fraction, NULL), 1) : 0;
+    return seconds * SECOND + llround(part * SECOND);
+}
+
 struct words errno_words(int error)
 {
 #define NAME(code) [code] = #code

@@ -28,4 +28,7 @@ struct words time_words_for(FILE *out, int64_t ns); /* with µ where the locale 
 struct words errno_words(int error);                /* "EIO" */
 struct words date_words(int64_t unix_ns);           /* RFC 3339, in UTC, to the microsecond */
 
+/* Reads what date_words writes. 0 if it is no such date. */
+int64_t date_ns(const char *text);
+
 #endif

@@ -118,7 +118,7 @@ void print_bench_section(FILE *out, const struct result *result)
     const struct bench_facts *section = &result->bench;
     if (!shape_is_known(&bench_shape, section))
         return;
-    fputs(result->series.count ? "\n" : "", out);
+    fputc('\n', out);
     if (strcmp(or_empty(section->name), "buckets") == 0)
         print_buckets(out, section);
     else

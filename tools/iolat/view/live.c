@@ -1,8 +1,8 @@
 #include "view/live.h"
 
-#include "analyse/findings.h"
 #include "analyse/method.h"
 #include "analyse/steps.h"
+#include "analyse/wording.h"
 #include "util/terminal.h"
 #include "util/units.h"
 

@@ -28,7 +28,7 @@ void print_registry_section(FILE *out, const struct result *result)
     if (!registry->stats_reset)
         return;
     int64_t writers = registry->writers.value;
-    fputs(result->series.count ? "\n" : "", out);
+    fputc('\n', out);
     struct line line = line_begin(out, 0);
     line_add(&line, "counted since %.19sZ", registry->stats_reset);
     if (writers)

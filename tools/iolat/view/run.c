@@ -149,9 +149,6 @@ void print_run_sections(FILE *out, const struct result *result, bool is_sweep)
     if (!is_sweep)
         print_operations(out, "slowest operations", result->slowest);
     print_operations(out, "unfinished operations, with their age", result->unfinished);
-    if (result->sweep.over)
-        return;
-    print_parts(out, result);
-    if (result->workload.beside)
-        print_findings(out, result);
+    if (!result->sweep.over)
+        print_parts(out, result);
 }

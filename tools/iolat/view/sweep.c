@@ -1,4 +1,4 @@
-/* A sweep's report: the answer, and for each curve a row a step and a small picture. */
+/* A sweep's report: for each curve, a row a step and a small picture. */
 #include "analyse/steps.h"
 #include "util/units.h"
 #include "view/text.h"
@@ -21,6 +21,7 @@ static struct words value_words(const struct result *result, double value)
 /* The phrases that all steps share. */
 static void print_heading(FILE *out, const struct result *result, struct steps steps)
 {
+    fputc('\n', out);
     struct line line = line_begin(out, 0);
     line_add(&line, "sweep over %s", result->sweep.over);
     EACH(phrase, steps.items->first->description) {
@@ -132,14 +133,12 @@ static void print_curve(FILE *out, const struct result *result, struct steps cur
     print_plot(out, result, curve);
 }
 
-bool print_sweep_summary(FILE *out, const struct result *result)
+bool print_sweep_curves(FILE *out, const struct result *result)
 {
     struct steps steps = result->sweep.over ? steps_of(result) : (struct steps){0};
     bool has_table = steps.count > 1;
-    if (has_table) {
+    if (has_table)
         print_heading(out, result, steps);
-        print_findings(out, result);
-    }
     for (size_t first = 0, next = 1; has_table && first < steps.count; first = next++) {
         while (next < steps.count && same_text(steps.items[next].curve, steps.items[first].curve))
             next++;

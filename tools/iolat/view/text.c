@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    MOST_ROWS = 20
+};
+
 void line_add_labels(struct line *line, struct labels labels, const char *but)
 {
     if (labels_get(labels, "io_type"))
@@ -108,18 +112,22 @@ static void print_series(FILE *out, const struct series *series, iolat_ranges ra
     iolat_hist_free(hist);
 }
 
+static void print_warning(FILE *out, const struct warning *warning, const char *message)
+{
+    print_paragraph(out, "warning: ", "%s: %s", or_empty(warning->code), message);
+}
+
 void print_warnings(FILE *out, struct warnings warnings)
 {
     EACH(warning, warnings)
-        print_paragraph(out, "warning: ", "%s: %s", or_empty(warning->code),
-                        or_empty(warning->message));
+        print_warning(out, warning, or_empty(warning->message));
 }
 
-void print_findings(FILE *out, const struct result *result)
+static void print_findings(FILE *out, const struct result *result)
 {
-    fputs(result->findings.count ? "\n" : "", out);
     EACH(finding, result->findings)
-        print_paragraph(out, "", "%s", or_empty(finding->message));
+        print_paragraph(out, finding_alarms(finding->code) ? "! " : "- ", "%s",
+                        or_empty(finding->message));
 }
 
 /* In a sum, the hosts that passed come first, so that the others end up next to the count. */
@@ -136,53 +144,70 @@ static void print_verdicts(FILE *out, const struct result *result)
     if (!shape_is_known(&verdict_shape, &result->verdict))
         return;
     fputc('\n', out);
-    print_paragraph(out, "verdict: ", "%s. %s", or_empty(result->verdict.outcome),
-                    or_empty(result->verdict.message));
+    if (findings_tell(result, result->verdict.message) && !result->verdicts.count)
+        print_paragraph(out, "verdict: ", "%s", or_empty(result->verdict.outcome));
+    else
+        print_paragraph(out, "verdict: ", "%s. %s", or_empty(result->verdict.outcome),
+                        or_empty(result->verdict.message));
 }
 
+/* A program's series are all in a table, which comes first. Others have a row only if folded. */
 static void print_all_series(FILE *out, const struct result *result, iolat_ranges ranges,
-                             bool is_sweep)
+                             bool is_sweep, bool folds)
 {
-    bool has_summary = has_findings(result);
-    int64_t layers_ns[] = {time_in_layer(result, "call"), time_in_layer(result, "device")};
-    struct series_list all = {0};
-    EACH(series, result->series)
-        APPEND(all, *series);
-    if (has_summary) {
-        order_by_time(all);
-        print_trace_summary(out, result, all);
+    struct order order = order_of(result);
+    struct order all = order_unfolded(result);
+    size_t most_rows = folds ? MOST_ROWS : SIZE_MAX;
+    if (is_of_a_program(result)) {
+        print_series_table(out, all.series, "call", "calls", most_rows);
+        print_series_table(out, all.series, "device", "devices, which serve others too", most_rows);
     }
-    EACH(series, all) {
-        if (is_sweep && !(*series)->errors)
-            continue;
-        if (has_summary &&
-            !is_worth_a_histogram(*series, layers_ns[series_is(*series, "layer", "device")]))
-            continue;
-        fputs(series == all.items && !has_summary && !is_sweep ? "" : "\n", out);
-        print_series(out, *series, ranges);
+    struct order shown = folds ? order : all;
+    for (size_t i = 0; i < shown.major; i++) {
+        fputc('\n', out);
+        print_series(out, shown.series.items[i], ranges);
     }
-    free(all.items);
+    size_t folded = shown.series.count - shown.major;
+    if (folded && !is_sweep && !is_of_a_program(result))
+        print_series_table(out, (struct series_list){shown.series.items + shown.major, folded},
+                           NULL, "other series", most_rows);
+    if (folded && !is_sweep)
+        fprintf(out, "\nTo see the histogram%s of %zu more series, pass --all-series.\n",
+                folded == 1 ? "" : "s", folded);
+    order_clear(&order);
+    order_clear(&all);
 }
 
-void print_result(FILE *out, const struct result *result, iolat_ranges ranges)
+static void print_report(FILE *out, const struct result *result, iolat_ranges ranges, bool folds)
 {
-    EACH(warning, result->warnings) {
-        if (same_text(warning->code, PARTIAL_COVERAGE)) {
-            print_paragraph(out, "PARTIAL: ", "%s", or_empty(warning->message));
-            fputc('\n', out);
-        }
-    }
+    if (is_of_a_program(result))
+        print_program_heading(out, result);
     if (result->merged.runs.value > 1)
         fprintf(out, "%" PRId64 " runs merged\n\n", result->merged.runs.value);
-    bool is_sweep = print_sweep_summary(out, result);
-    print_all_series(out, result, ranges, is_sweep);
+    print_findings(out, result);
+    bool is_sweep = print_sweep_curves(out, result);
+    print_all_series(out, result, ranges, is_sweep, folds);
     print_run_sections(out, result, is_sweep);
     print_clock_section(out, result);
     print_bench_section(out, result);
     print_registry_section(out, result);
+    /* The top of a long report has scrolled out of sight by now. */
     fputs(result->warnings.count ? "\n" : "", out);
-    print_warnings(out, result->warnings);
+    EACH(warning, result->warnings)
+        print_warning(out, warning,
+                      findings_tell(result, warning->message) ? "see the top of this report."
+                                                              : or_empty(warning->message));
     if (result->status != RESULT_COMPLETE)
         fprintf(out, "\nstatus: %s\n", result_status_names[result->status]);
     print_verdicts(out, result);
+}
+
+void print_result(FILE *out, const struct result *result, iolat_ranges ranges)
+{
+    print_report(out, result, ranges, true);
+}
+
+void print_unfolded_result(FILE *out, const struct result *result, iolat_ranges ranges)
+{
+    print_report(out, result, ranges, false);
 }

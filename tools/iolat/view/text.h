@@ -5,8 +5,11 @@
 #include "model/result.h"
 #include "util/terminal.h"
 
-/* Every series, then each section that has a printer, then the warnings and the verdict. */
+/* The findings, the series, each section that has a printer, the warnings and the verdict. */
 void print_result(FILE *out, const struct result *result, iolat_ranges ranges);
+
+/* The same, with a histogram of the minor series too. */
+void print_unfolded_result(FILE *out, const struct result *result, iolat_ranges ranges);
 
 /* The rows of pg_stat_io_histogram, without the empty columns; if too wide, a table a series. */
 void print_rows(FILE *out, const struct result *result, iolat_ranges ranges);
@@ -28,16 +31,15 @@ void print_clock_section(FILE *out, const struct result *result);
 void print_bench_section(FILE *out, const struct result *result);
 void print_registry_section(FILE *out, const struct result *result);
 
-/* A trace's or a recording's report opens with this, and has histograms only where much of a
- * layer's time went. */
-void print_trace_summary(FILE *out, const struct result *result, struct series_list by_time);
-bool is_worth_a_histogram(const struct series *series, int64_t layer_ns);
+/* A trace's or a recording's report opens with this. It ends with an empty line. */
+void print_program_heading(FILE *out, const struct result *result);
 
-/* A sweep's report is this, in place of histograms. False, with nothing printed, for one step. */
-bool print_sweep_summary(FILE *out, const struct result *result);
+/* A row for each of a layer's series, or with NULL, for each. */
+void print_series_table(FILE *out, struct series_list all, const char *layer, const char *title,
+                        size_t most_rows);
 
-/* An empty line, and then a paragraph for each. */
-void print_findings(FILE *out, const struct result *result);
+/* A sweep has these in place of histograms. False, with nothing printed, for one step. */
+bool print_sweep_curves(FILE *out, const struct result *result);
 
 /* A line of the causes that matter, and the kernel function, which may be NULL. */
 void print_waits(FILE *out, const struct waits *waits, int indent, const char *function);

@@ -1,5 +1,5 @@
 /* `iolat top` for a pipe or a log. */
-#include "analyse/findings.h"
+#include "analyse/wording.h"
 #include "util/terminal.h"
 #include "util/units.h"
 #include "view/top.h"

@@ -1,5 +1,5 @@
 /* `iolat top` on a terminal: the table, the selected row's histogram, and what is stuck. */
-#include "analyse/findings.h"
+#include "analyse/wording.h"
 #include "util/names.h"
 #include "util/units.h"
 #include "view/screen.h"

@@ -1,6 +1,6 @@
 #include "source/registry/reader.h"
 
-#include "analyse/findings.h"
+#include "analyse/order.h"
 #include "source/registry/coverage.h"
 #include "source/registry/operations.h"
 #include "util/terminal.h"
@@ -315,7 +315,6 @@ int registry_read(struct registry_reader *reader, const struct selection *select
         add_coverage(result, &reader->logbook, snapshot->live);
         order_by_time(result->series);
         result_reindex(result);
-        findings_make(result);
     }
     iolat_snapshot_free(snapshot);
     return 0;

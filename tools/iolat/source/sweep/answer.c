@@ -1,5 +1,6 @@
 #include "source/sweep/answer.h"
 
+#include "analyse/wording.h"
 #include "source/workload/ruling.h"
 #include "util/names.h"
 #include "util/units.h"
@@ -184,14 +185,11 @@ void answer_add(struct result *result, const struct workload *w,
     facts->capacity_per_s = known(outcome->capacity_per_s);
     facts->knee_per_s = known(outcome->late_per_s ? 0 : outcome->knee_per_s);
     if (outcome->capacity_per_s)
-        APPEND(result->findings, (struct warning){.code = copy_text("capacity"),
-                                                  .message = capacity_sentences(outcome)});
+        add_finding(&result->findings, "capacity", capacity_sentences(outcome));
     if (outcome->late_per_s)
         warn_of_change(result, w, outcome);
     if (w->beside && !w->accompanied && outcome->decision == DECISION_PASS && w->slo.limit_ns)
-        APPEND(result->findings,
-               (struct warning){.code = copy_text("alone"),
-                                .message = objective_sentences(result, w, outcome)});
+        add_finding(&result->findings, "alone", objective_sentences(result, w, outcome));
 }
 
 int answer_judge(struct result *result, const struct workload *w,

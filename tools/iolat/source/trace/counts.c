@@ -1,6 +1,6 @@
 #include "source/trace/counts.h"
 
-#include "analyse/findings.h"
+#include "analyse/order.h"
 #include "util/units.h"
 
 #include <bpf/bpf.h>

@@ -1,6 +1,5 @@
 #include "source/trace/tracing.h"
 
-#include "analyse/findings.h"
 #include "analyse/merge.h"
 #include "source/launch.h"
 #include "source/trace/testimony.h"
@@ -40,7 +39,8 @@ static struct result *tracing_now(struct source *source)
         result->status = RESULT_RUNNING;
     else if (interrupt_signal() && tracing->duration_ns != FOREVER)
         result->status = RESULT_INTERRUPTED;
-    findings_make(result);
+    if (tracing->command_status)
+        result->program.status = WHOLE(shell_status(tracing->command_status));
     result = tracing->selects ? result_narrow(result, tracing->selection) : result;
     if (inner->cgroup.path && !cgroup_is_populated(&inner->cgroup))
         result->health.alive = FLAG(false);
