@@ -1,5 +1,6 @@
 #include "util/terminal.h"
 
+#include <ctype.h>
 #include <iolat/table.h>
 
 #include <langinfo.h>
@@ -165,14 +166,27 @@ void line_end(struct line *line)
     fputc('\n', line->out);
 }
 
+/* Whether the space lies inside a time, such as "1.5 ms,". */
+static bool is_before_unit(const char *space)
+{
+    const char *unit = space + 1 + (space[1] && strchr("num", space[1]));
+    return isdigit((unsigned char)space[-1]) && unit[0] == 's' && strchr(" .,:)", unit[1]);
+}
+
 static void put_paragraph(FILE *out, const char *prefix, char *text)
 {
     int indent = text_columns(prefix);
     struct line line = {out, " ", indent, indent, true};
-    char *rest = NULL;
     fputs(prefix, out);
-    for (char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+    for (char *word = text + strspn(text, " "); *word; word += strspn(word, " ")) {
+        char *end = strchrnul(word, ' ');
+        if (*end && is_before_unit(end))
+            end = strchrnul(end + 1, ' ');
+        char *next = end + (*end != '\0');
+        *end = '\0';
         line_put(&line, word);
+        word = next;
+    }
     line_end(&line);
 }
 
