@@ -64,7 +64,7 @@ def test_the_text_has_every_part_and_fits_80_columns(iolat):
     text = iolat(*QUICK, status=None, env={"LC_ALL": "C"}).stdout
     for words in ["[", "cum %", "ns per loop", "up to 99.99%", "CLOCK_BOOTTIME", "because"]:
         assert words in text
-    verdict = " ".join(text[text.index("verdict:") :].split())
+    verdict = " ".join(text.split("\n\n")[0].split())
     for words in ["Timing one event costs", "of a cached 8 kB read", "EXPLAIN ANALYZE would add"]:
         assert words in verdict
     assert text.isascii()

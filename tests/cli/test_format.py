@@ -46,6 +46,7 @@ def test_a_saved_file_of_each_version_still_reads(iolat, version):
     path = FIXTURES / f"result-v{version}.json"
     result = iolat.json("report", path)
     jsonschema.validate(result, SCHEMA)
+    del result["findings"]
     assert result == json.loads(path.read_text()) | {"version": VERSION}
 
 

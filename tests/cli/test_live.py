@@ -94,7 +94,7 @@ def test_a_hung_disk_under_the_output_delays_no_operation(iolat, data_file, slow
         ("a.HTML", "<!"),
         ("a.prom", "# HELP"),
         ("a.csv", "backend_type,"),
-        ("a.txt", "read · "),
+        ("a.txt", "- Latency of read"),
         ("a.out", "{"),
     ],
 )

@@ -114,7 +114,9 @@ def partial(iolat, tmp_path):
 
 
 def test_every_output_of_a_running_one_says_so(iolat, partial, tmp_path):
-    assert re.match(r"PARTIAL: .* saw only \d% of the reads", iolat("report", partial).stdout)
+    assert re.match(
+        r".* PARTIAL\n\n! .* saw only \d% of the reads", iolat("report", partial).stdout
+    )
     pid = re.search(r"iolat trace --pid (\d+)", advice(report(iolat, partial)))[1]
     assert "fifo" in run("ps", "-ww", "-o", "args", "-p", pid)
     metrics = iolat("report", "-fprometheus", partial).stdout

@@ -80,7 +80,7 @@ def test_the_slowest_has_its_file_time_offset_and_size(iolat, record, slowfs):
     assert (slowest["process"], slowest["latency_ns"]) == ("dd", series(result)["max_ns"])
     assert began <= datetime.fromisoformat(slowest["time"]).timestamp() <= time.time() - 0.4
     text = " ".join(iolat("report", input=json.dumps(result)).stdout.split())
-    assert re.match(rf"dd · .* The most time.* The worst stall.* in read of {data} on fuse", text)
+    assert re.match(rf"dd · .* ! A stall.* in read of {data} by dd on fuse", text)
 
 
 def test_a_slow_msync_has_its_file_and_offset(record, slowfs):

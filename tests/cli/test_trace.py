@@ -195,7 +195,7 @@ def test_a_full_map_is_counted_shown_and_exported(iolat, tmp_path):
 def test_the_report_opens_with_the_answer_and_keeps_layers_apart(iolat, disk, tmp_path):
     write = ["dd", "if=/dev/zero", f"of={disk.path}/\x1b[31m", "count=200", "oflag=dsync"]
     text = iolat("trace", "--output", tmp_path / "a.json", *write).stdout
-    assert re.match(rf"dd · .*\n\nThe most time, .* went to write on {disk.name} ", text)
+    assert re.match(rf"dd · .*\n\n- .* time, .* went to write on {disk.name} ", text)
     assert "serve others too" in text and "\x1b" not in text
     assert max(map(len, text.splitlines())) <= 80
     assert iolat("report", tmp_path / "a.json").stdout == text

@@ -56,9 +56,13 @@ static void tell_of_program(const struct result *result, struct warnings *findin
     if (!most)
         return;
     int64_t total_ns = same_text(layer, "call") ? time_in_layer(result, layer) : 0;
-    char *text = format("%s, %s", total_ns == most_ns ? "All the time" : "The most time",
+    bool is_all = total_ns && total_ns - most_ns <= total_ns / 100;
+    char *text = format("%s, %s",
+                        total_ns == most_ns ? "All the time"
+                        : is_all            ? "Nearly all the time"
+                                            : "The most time",
                         time_words(most_ns).text);
-    if (total_ns > most_ns)
+    if (total_ns && !is_all)
         append_text(&text, " of %s", time_words(total_ns).text);
     append_text(&text, ", went to ");
     add_place(&text, most->labels, NULL);

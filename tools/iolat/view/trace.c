@@ -25,6 +25,10 @@ void print_program_heading(FILE *out, const struct result *result)
     add_subject(&line, result);
     if (waited_ns)
         line_add(&line, "%s in calls on storage", time_words_for(out, waited_ns).text);
+    if (result_has_warning(result, PARTIAL_COVERAGE))
+        line_add(&line, "PARTIAL");
+    if (result_lost(result).value)
+        line_add(&line, "INCOMPLETE");
     line_end(&line);
     fputc('\n', out);
 }
