@@ -11,7 +11,7 @@
 #include <iolat/api.h>
 
 #define IOLAT_VERSION_MAJOR 0
-#define IOLAT_VERSION_MINOR 1
+#define IOLAT_VERSION_MINOR 2
 #define IOLAT_VERSION_PATCH 0
 #define IOLAT_ABI 1
 

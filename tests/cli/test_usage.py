@@ -19,7 +19,7 @@ def test_help_is_also_a_word(iolat):
 
 
 def test_version(iolat):
-    assert iolat("--version").stdout == "iolat 0.1.0\n"
+    assert iolat("--version").stdout == "iolat 0.2.0\n"
 
 
 @pytest.mark.parametrize(

@@ -34,9 +34,9 @@ def prefix(repository, tmp_path_factory):
     work = tmp_path_factory.mktemp("tarball")
     run("meson", "setup", work / "dist", repository)
     run("meson", "dist", "-C", work / "dist")
-    run("tar", "-xf", work / "dist/meson-dist/iolat-0.1.0.tar.xz", cwd=work)
+    run("tar", "-xf", work / "dist/meson-dist/iolat-0.2.0.tar.xz", cwd=work)
     shutil.rmtree(work / "dist")
-    install(work / "iolat-0.1.0", work / "prefix")
+    install(work / "iolat-0.2.0", work / "prefix")
     return work / "prefix"
 
 

@@ -88,7 +88,7 @@ static void add_latency(char **text, const struct result *result, const struct s
         sync ? (double)series_summary(sync).sum_ns / (double)max64(1, series_summary(series).sum_ns)
              : 2;
     if (share <= 1)
-        append_text(text, " The sync took %.0f%% of that time.", 100 * share);
+        append_text(text, " Syncs took %.0f%% of the commits' time.", 100 * share);
 }
 
 /* A workload waits for as long as it was asked to run, so its news is how long each one took. */
