@@ -25,7 +25,6 @@ enum weight {
 static const struct kind {
     const char *code;
     enum weight weight;
-    bool is_stated; /* by its source, and not worked out here */
 } kinds[] = {
     {"fail", ALARM},
     {"undecided", ALARM},
@@ -58,8 +57,8 @@ static const struct kind {
     {"disk-changed", ALARM},
     {"slow-after-rest", ALARM},
     /* The answer. */
-    {"capacity", NOTABLE, true},
-    {"alone", NOTABLE, true},
+    {"capacity", NOTABLE},
+    {"alone", NOTABLE},
     {"neighbour", NOTABLE},
     {"cost", NOTABLE},
     {"time", CALM},
@@ -118,6 +117,13 @@ static void add_copy(struct warnings *findings, const struct warning *finding)
     APPEND(*findings, copy);
 }
 
+/* Whether only its source could have found it: a sweep, or a later release. */
+static bool is_stated(const char *code)
+{
+    return same_text(code, "capacity") || same_text(code, "alone") ||
+           place_of(code) == LENGTH(kinds);
+}
+
 /* One that was worked out here says more than a warning with its code. */
 static void adopt(const struct result *result, struct warnings *findings)
 {
@@ -125,7 +131,7 @@ static void adopt(const struct result *result, struct warnings *findings)
         if (place_of(warning->code) < LENGTH(kinds) && !warnings_hold(*findings, warning->code))
             add_copy(findings, warning);
     EACH(finding, result->findings)
-        if (place_of(finding->code) == LENGTH(kinds) || kinds[place_of(finding->code)].is_stated)
+        if (is_stated(finding->code))
             add_copy(findings, finding);
 }
 
