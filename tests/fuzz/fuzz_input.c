@@ -3,6 +3,7 @@
  * merge with itself and to a comparison. Besides crashes, it looks for a saved result that does not
  * read back the same, and for a copy of a run that would count again.
  */
+#include "analyse/findings.h"
 #include "analyse/origins.h"
 #include "format/read.h"
 #include "format/write.h"
@@ -106,8 +107,11 @@ static void write_everything(const struct side *once, const struct side *twice, 
                                              write_rows_json, write_prometheus, write_hdr_log,
                                              write_page_data};
     FILE *out = must(fopen("/dev/null", "we"));
+    struct result shown = *once->sum;
+    shown.findings = findings_of(&shown);
     for (size_t i = 0; i < LENGTH(writers); i++)
-        writers[i](out, once->sum, ranges);
+        writers[i](out, &shown, ranges);
+    shape_clear(&warnings_shape, &shown.findings);
     struct comparison comparison = compare_sides(once, twice);
     print_comparison(out, &comparison, ranges);
     write_comparison_json(out, &comparison, ranges);
