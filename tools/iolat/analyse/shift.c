@@ -57,8 +57,9 @@ static struct stretch most_unlike(struct timeline_sums all)
     struct stretch found = {0};
     double best =
         LEAST_EXPLAINED * (total.square - total.level * total.level / fmax(1, total.time_ns));
-    for (size_t from = 1; from < count; from++) {
-        for (size_t to = from + FEWEST_INTERVALS; to <= count; to++) {
+    size_t stride = 1 + count / (MOST_INTERVALS + 1); /* a file from elsewhere can have more */
+    for (size_t from = 1; from < count; from += stride) {
+        for (size_t to = count; to >= from + FEWEST_INTERVALS; to -= to > stride ? stride : to) {
             double inside_ns = all.items[to].time_ns - all.items[from].time_ns;
             double outside_ns = total.time_ns - inside_ns;
             double operations = all.items[to].operations - all.items[from].operations;
