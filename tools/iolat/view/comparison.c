@@ -1,18 +1,11 @@
 #include "view/comparison.h"
 
 #include "util/units.h"
+#include "view/shared_table.h"
 #include "view/text.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-static const char *const remarks[] = {
-    [OUTCOME_TOO_FEW] = "too few samples", [OUTCOME_OK] = "ok",
-    [OUTCOME_IMPROVED] = "improved",       [OUTCOME_NOISE] = "within the noise",
-    [OUTCOME_REGRESSION] = "REGRESSION",
-};
 
 /* Returns the columns that it took. Any count above zero leaves a mark. */
 static int print_bar(FILE *out, double columns)
@@ -74,45 +67,6 @@ static void print_histograms(FILE *out, const struct pair *pair, iolat_ranges ra
     }
 }
 
-static void print_value(FILE *out, const struct metric *metric, size_t side)
-{
-    double value = metric->value[side];
-    char *text;
-    if (isnan(value))
-        text = format("-");
-    else if (metric->kind == METRIC_RATE)
-        text = format("%s/s", number_words(value).text);
-    else if (metric_is_in_ns(metric))
-        text = format("%s", time_words_for(out, (int64_t)fmin(value, 0x1p62)).text);
-    else
-        text = format("%.3g%%", value);
-    fprintf(out, " %*s%s", (int)max64(0, 10 - text_columns(text)), "", text);
-    free(text);
-}
-
-static void print_metric(FILE *out, const struct metric *metric)
-{
-    fprintf(out, "  %-9s", metric->name);
-    print_value(out, metric, 0);
-    print_value(out, metric, 1);
-    if (!isfinite(metric->change_percent))
-        fprintf(out, " %9s", "-");
-    else if (metric->change_percent >= 900)
-        fprintf(out, " %8sx", number_words(1 + metric->change_percent / 100).text);
-    else
-        fprintf(out, " %+8.1f%%", metric->change_percent);
-    if (metric->outcome != OUTCOME_SHOWN) {
-        bool red = metric->outcome == OUTCOME_REGRESSION && terminal_flags(out) & IOLAT_TEXT_COLOR;
-        if (isnan(metric->threshold_percent))
-            fprintf(out, " %9s", "");
-        else
-            fprintf(out, " %+8g%%", metric->threshold_percent);
-        fprintf(out, "  %s%s%s", red ? "\033[1;31m" : "", remarks[metric->outcome],
-                red ? "\033[0m" : "");
-    }
-    fputc('\n', out);
-}
-
 static void print_pair(FILE *out, const struct pair *pair, iolat_ranges ranges)
 {
     fputc('\n', out);
@@ -123,9 +77,10 @@ static void print_pair(FILE *out, const struct pair *pair, iolat_ranges ranges)
         print_histograms(out, pair, ranges);
     else
         fputs("  no histogram: a percentile is shown only where it is known closely\n", out);
-    fprintf(out, "\n  %-9s %10s %10s %9s %9s\n", "", "A", "B", "change", "threshold");
-    EACH(metric, pair->metrics)
-        print_metric(out, metric);
+    struct table table = pair_table(pair, terminal_flags(out));
+    fputc('\n', out);
+    print_table(out, &table);
+    table_clear(&table);
 }
 
 void print_comparison(FILE *out, const struct comparison *comparison, iolat_ranges ranges)
