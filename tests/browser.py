@@ -9,6 +9,12 @@ from contextlib import contextmanager
 
 from support import wait_until
 
+# The browser itself acts on these, and so needs more than their names.
+NATIVE_KEYS = {
+    "Tab": {"windowsVirtualKeyCode": 9},
+    "Enter": {"windowsVirtualKeyCode": 13, "text": "\r"},
+}
+
 
 class Browser:
     def __init__(self, process):
@@ -45,22 +51,69 @@ class Browser:
         return answer["result"].get("value")
 
     def open(self, path, scheme="light", width=1200):
-        size = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
+        """Returns once every chart is drawn. A narrow window is a phone's, with a touch screen."""
+        size = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": width < 600}
         self.call("Emulation.setDeviceMetricsOverride", **size)
+        self.call("Emulation.setTouchEmulationEnabled", enabled=size["mobile"])
+        self.call("Emulation.setFocusEmulationEnabled", enabled=True)
         features = [{"name": "prefers-color-scheme", "value": scheme}]
         self.call("Emulation.setEmulatedMedia", features=features)
         self.evaluate("window.stale = true")
         self.events.clear()
         self.call("Page.navigate", url=path.as_uri())
         wait_until(lambda: self.evaluate("!window.stale && document.readyState == 'complete'"))
+        self.wait_until_drawn()
 
-    def point_at(self, selector, across=0.5, down=0.5):
-        """Moves the mouse to a place in the first element that matches."""
+    def wait_until_drawn(self):
+        wait_until(lambda: self.evaluate("document.body.ariaBusy != 'true'"))
+
+    def each(self, selector, expression="node.innerText ?? node.textContent"):
+        """What an expression gives for each `node` that matches."""
+        nodes = f"[...document.querySelectorAll({json.dumps(selector)})]"
+        return self.evaluate(f"{nodes}.map(node => {expression})")
+
+    def boxes(self, selector):
+        return self.each(selector, "node.getBoundingClientRect().toJSON()")
+
+    def place_in(self, selector, across=0.5, down=0.5):
+        """Scrolls to the first element that matches, and gives a place in it."""
         node = f"document.querySelector({json.dumps(selector)})"
         self.evaluate(f"{node}.scrollIntoView({{block: 'center'}})")
-        box = self.evaluate(f"{node}.getBoundingClientRect().toJSON()")
-        x, y = box["x"] + box["width"] * across, box["y"] + box["height"] * down
-        self.call("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
+        box = self.boxes(selector)[0]
+        return {"x": box["x"] + box["width"] * across, "y": box["y"] + box["height"] * down}
+
+    def point_at(self, *where):
+        self.call("Input.dispatchMouseEvent", type="mouseMoved", **self.place_in(*where))
+
+    def click(self, *where):
+        place = self.place_in(*where)
+        for kind in ["mousePressed", "mouseReleased"]:
+            self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
+        self.wait_until_drawn()
+
+    def tap(self, *where):
+        self.call("Input.synthesizeTapGesture", gestureSourceType="touch", **self.place_in(*where))
+
+    def pinch(self, *where):
+        """Spreads two fingers."""
+        middle = self.place_in(*where)
+        for step, apart in enumerate(range(20, 130, 10)):
+            fingers = [
+                middle | {"x": middle["x"] + side * apart, "id": side + 1} for side in (-1, 1)
+            ]
+            kind = "touchMove" if step else "touchStart"
+            self.call("Input.dispatchTouchEvent", type=kind, touchPoints=fingers)
+        self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+
+    def press(self, key):
+        codes = NATIVE_KEYS.get(key, {})
+        for kind in ["keyDown", "keyUp"]:
+            self.call("Input.dispatchKeyEvent", type=kind, key=key, code=key, **codes)
+
+    def print_on_a4(self, path):
+        printed = self.call("Page.printToPDF", paperWidth=8.27, paperHeight=11.69)
+        path.write_bytes(base64.b64decode(printed["data"]))
+        return path
 
     def screenshot(self, path):
         whole = self.call("Page.getLayoutMetrics")["cssContentSize"] | {"scale": 1}

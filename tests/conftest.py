@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from support import BUILD, IOLAT, Command
 
-pytest_plugins = ["devices", "monitoring", "recording", "slowfs"]
+pytest_plugins = ["devices", "monitoring", "recording", "slowfs", "pages"]
 
 
 @pytest.hookimpl(tryfirst=True)

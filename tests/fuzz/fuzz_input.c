@@ -115,6 +115,7 @@ static void write_everything(const struct side *once, const struct side *twice, 
     struct comparison comparison = compare_sides(once, twice);
     print_comparison(out, &comparison, ranges);
     write_comparison_json(out, &comparison, ranges);
+    write_comparison_page_data(out, &comparison, ranges);
     comparison_free(&comparison);
     fclose(out);
 }

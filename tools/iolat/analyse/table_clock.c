@@ -55,12 +55,12 @@ static void add_cost(struct table *table, double ns)
 static struct table resolution_table(struct resolutions rows, unsigned flags)
 {
     bool utf8 = flags & IOLAT_TEXT_UTF8;
-    struct table table = table_new(
-        copy_text("practical resolution"),
-        COLUMNS({"clock", -24, NULL}, {"claimed", 8, NULL}, {"least", 8, "steps"},
-                {"mean", 8, "steps"}, {utf8 ? "1σ" : "1 sd", 8, "steps"},
-                {utf8 ? "3σ" : "3 sd", 8, "steps"}, {"vDSO", 6, "ns a call"},
-                {"syscall", 8, "ns a call"}));
+    struct table table =
+        table_new(copy_text("practical resolution"),
+                  COLUMNS({"clock", -24, NULL}, {"claimed", 8, NULL}, {"least", 8, "steps"},
+                          {"mean", 8, "steps"}, {utf8 ? "1σ" : "1 sd", 8, "steps"},
+                          {utf8 ? "3σ" : "3 sd", 8, "steps"}, {"vDSO", 6, "ns a call"},
+                          {"syscall", 8, "ns a call"}));
     EACH(row, rows) {
         table_add(&table, "%s", or_empty(row->name));
         add_time(&table, flags, row->claimed_ns.known, (double)row->claimed_ns.value);
@@ -126,9 +126,9 @@ struct tables clock_tables(const struct result *result, unsigned flags)
     if (!shape_is_known(&clock_shape, section))
         return tables;
     if (loop->count.value > 0) {
-        APPEND(tables, (struct table){.note = format("%s: %.2f ns per loop, overhead included",
-                                                     or_empty(loop->name),
-                                                     loop->per_loop_ns.value)});
+        APPEND(tables,
+               (struct table){.note = format("%s: %.2f ns per loop, overhead included",
+                                             or_empty(loop->name), loop->per_loop_ns.value)});
         APPEND(tables, durations_table(loop));
     }
     APPEND(tables, resolution_table(section->resolution, flags));

@@ -8,6 +8,7 @@
 #include "util/terminal.h"
 #include "util/units.h"
 #include "view/comparison.h"
+#include "view/html.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -22,6 +23,7 @@ static const struct command_help help = {
     "noise, or if B stalled, failed or hung where A did not; 0 if every gate holds;\n"
     "and 4 if the runs cannot tell.\n",
     "  iolat compare before.json after.json\n"
+    "  iolat compare before.json after.json --output change.html\n"
     "  iolat compare main/ branch/ --threshold p50=5%,p99.9=100%\n"
     "  iolat compare before.json after.json --filter io_type=commit --json\n",
     .min_operands = 2,
@@ -87,16 +89,54 @@ static void start_over(void *context)
     *side = fresh;
 }
 
-static int read_side(struct side *side, char **path)
+static int read_side(struct side *side, char **path, const struct output *output)
 {
-    struct inputs inputs = {{path, 1}, .selection = side->selection};
+    struct inputs inputs = {{path, 1}, .selection = side->selection, .output = output->path};
     int status = inputs_read(&inputs, (struct consumer){add_run, start_over, side});
     status = status ? status : check_selection(side->selection, &inputs.seen);
     inputs_clear(&inputs);
     return status;
 }
 
-static int deliver(const struct comparison *comparison, bool json, iolat_ranges ranges)
+static void write_page(FILE *out, const struct comparison *comparison, iolat_ranges ranges)
+{
+    write_page_start(out);
+    write_comparison_page_data(out, comparison, ranges);
+    write_page_end(out);
+}
+
+static comparison_writer *const writers[] = {
+    [FORMAT_TEXT] = print_comparison,
+    [FORMAT_JSON] = write_comparison_json,
+    [FORMAT_HTML] = write_page,
+};
+
+struct printing {
+    const struct comparison *comparison;
+    const struct output *output;
+    int format;
+};
+
+static void print(FILE *out, const void *data)
+{
+    const struct printing *job = data;
+    iolat_ranges ranges = output_ranges(job->output, job->format, job->comparison->sides[0]->sum);
+    writers[job->format](out, job->comparison, ranges);
+}
+
+static int check_output(struct output *output)
+{
+    if (output_check(output, NULL))
+        return EXIT_REFUSED;
+    if (writers[output->format])
+        return EXIT_DONE;
+    fail(EXIT_REFUSED, "cannot save to %s: that format has no place for a comparison",
+         output->path);
+    hint("give a name that ends in .html, .json or .txt");
+    return EXIT_REFUSED;
+}
+
+static int deliver(const struct comparison *comparison, const struct output *output, int printed)
 {
     if (comparison->matched == 0 && !comparison->breakdown && comparison->sides[0]->runs &&
         comparison->sides[1]->runs) {
@@ -105,9 +145,14 @@ static int deliver(const struct comparison *comparison, bool json, iolat_ranges 
         hint("--group-by io_type sets the other labels aside");
         return EXIT_REFUSED;
     }
-    (json ? write_comparison_json : print_comparison)(stdout, comparison, ranges);
-    if (flush_output(stdout) != EXIT_DONE)
-        return EXIT_ERROR;
+    struct printing saving = {comparison, output, output->format};
+    const char *problem = output->path ? save_file(output->path, true, print, &saving) : NULL;
+    print(stdout, &(struct printing){comparison, output, printed});
+    int unprinted = flush_output(stdout);
+    if (problem)
+        return fail_to_save(output, problem);
+    if (unprinted)
+        return unprinted;
     return decision_exit_status(verdict_decision(&comparison->notes->verdict));
 }
 
@@ -126,28 +171,35 @@ int cmd_compare(int argc, char **argv)
                                    OPTION_LIST, &thresholds, .letter = 't'});
     add_selection_options(&table, &chosen);
     add_ranges_option(&table, &output);
-    option_add(&table, (struct cli_option){"format", "text|json", "what to print (default: text)",
-                                           OPTION_CHOICE, &format_index, .letter = 'f'});
+    option_add(&table, (struct cli_option){"output", "FILE",
+                                           "also keep the comparison in FILE: as JSON, or as a "
+                                           "name that ends in .html or .txt asks",
+                                           OPTION_TEXT, &output.path, .letter = 'o'});
+    option_add(&table,
+               (struct cli_option){"format", "text|json|html", "what to print (default: text)",
+                                   OPTION_CHOICE, &format_index, .letter = 'f'});
     option_add(&table, (struct cli_option){"json", NULL, "the same as --format json", OPTION_FLAG,
                                            .value = &json});
     struct operands inputs = parse_options(argc, argv, &help, &table);
 
     struct gates gates;
     struct selection selection;
-    if (parse_gates(&thresholds, &gates) || parse_selection(&chosen, &selection))
+    if (check_output(&output) || parse_gates(&thresholds, &gates) ||
+        parse_selection(&chosen, &selection))
         return EXIT_REFUSED;
     struct side before = side_new(inputs.items[0], &gates, &selection);
     struct side after = side_new(inputs.items[1], &gates, &selection);
-    int status = read_side(&before, inputs.items) || read_side(&after, inputs.items + 1)
-                     ? EXIT_REFUSED
-                     : EXIT_DONE;
+    int status =
+        read_side(&before, inputs.items, &output) || read_side(&after, inputs.items + 1, &output)
+            ? EXIT_REFUSED
+            : EXIT_DONE;
     if (!status) {
         settings shown = merger_distinctions(before.merger) | merger_distinctions(after.merger);
         side_finish(&before, shown);
         side_finish(&after, shown);
         struct comparison comparison = compare_sides(&before, &after);
-        status = deliver(&comparison, json || format_index,
-                         output_ranges(&output, FORMAT_TEXT, before.sum));
+        static const int choices[] = {FORMAT_TEXT, FORMAT_JSON, FORMAT_HTML};
+        status = deliver(&comparison, &output, json ? FORMAT_JSON : choices[format_index]);
         comparison_free(&comparison);
     }
     side_free(&before);

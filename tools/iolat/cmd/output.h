@@ -12,7 +12,9 @@ enum {
     FORMAT_TEXT,
     FORMAT_JSON,
     FORMAT_CSV,
-    FORMAT_PROMETHEUS
+    FORMAT_PROMETHEUS,
+    FORMAT_HDR,
+    FORMAT_HTML
 };
 
 struct output {

@@ -1,173 +1,94 @@
-/* What the HTML page draws. Everything that rests on the bucket layout is worked out here. */
-#include "analyse/steps.h"
-#include "format/json.h"
-#include "format/write.h"
-#include "util/units.h"
+/* The page's data, of a result or of a comparison: what goes in, and in which order. */
+#include "format/page.h"
 
-#include <math.h>
+#include "analyse/findings.h"
+#include "format/write.h"
+
+#include <stdlib.h>
 
 enum {
-    CELL_BUDGET = 400000, /* of all heat maps together; a cell takes about 3 bytes */
-    FEWEST_COLUMNS = 30
+    SERIES_BUDGET = 1750000, /* bytes, so that 200 series and all the rest stay under 2 MB */
+    OPEN_WEIGHT = 16,        /* an open series' shares of it; a folded one has one */
+    FEWEST_COLUMNS = 3,      /* of a heat map, for each of those shares */
+    MOST_OPEN = 12,          /* series of a layer, or pairs: a bad day puts a stall in hundreds */
+    PAIRS_OPEN = 3           /* at the least */
 };
 
-/* [low_ns, high_ns, count] for each row. */
-static json_t *rows_json(const iolat_hist *hist, iolat_ranges ranges)
-{
-    iolat_range rows[IOLAT_MAX_ROWS];
-    size_t count = iolat_hist_rows(hist, ranges, rows);
-    json_t *list = must(json_array());
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(list,
-                              json_pack("[IoI]", (json_int_t)rows[i].low_ns,
-                                        json_edge(rows[i].high_ns), (json_int_t)rows[i].count));
-    return list;
-}
+/* A series in its place on the page. */
+struct entry {
+    const struct series *series;
+    iolat_layout layout;
+    int run; /* 1 for B's */
+    bool is_open;
+};
 
-/* [low_ns, high_ns, count up to here], thinned to what a curve 600 pixels wide can show. */
-static json_t *curve_json(const iolat_hist *hist)
-{
-    double total = (double)iolat_hist_count(hist);
-    double last_nines = -1;
-    uint64_t running = 0;
-    json_t *list = must(json_array());
-    iolat_range bucket;
-    for (size_t cursor = 0; iolat_hist_next(hist, &cursor, &bucket);) {
-        running += bucket.count;
-        double nines = log10(total / fmax(total - (double)running, 0.5));
-        if (nines - last_nines < log10(total) / 300)
-            continue;
-        last_nines = nines;
-        json_array_append_new(list, json_pack("[IoI]", (json_int_t)bucket.low_ns,
-                                              json_edge(bucket.high_ns), (json_int_t)running));
-    }
-    return list;
-}
+struct entries LIST(struct entry);
 
-/* [start_ns, elapsed_ns, errors, max_ns, first bucket, [counts]] for some intervals together. */
-static json_t *column_json(const struct interval *intervals, size_t count)
+json_t *page_table(struct table table)
 {
-    iolat_hist *sum = dense_new(INTERVAL_LAYOUT);
-    int64_t length_ns = 0;
-    uint64_t errors = 0;
-    for (size_t i = 0; i < count; i++) {
-        int64_t offset_ns = intervals[i].start_ns - intervals->start_ns;
-        length_ns = max64(length_ns, min64(offset_ns, INT64_MAX - intervals[i].elapsed_ns) +
-                                         intervals[i].elapsed_ns);
-        errors += intervals[i].errors;
-        iolat_hist *one = hist_unpack(intervals[i].hist);
-        iolat_hist_merge(sum, one);
-        iolat_hist_free(one);
-    }
-    iolat_summary summary = iolat_hist_summary(sum);
-    size_t first = iolat_layout_index(INTERVAL_LAYOUT, summary.min_ns);
-    json_t *counts = must(json_array());
-    for (size_t i = first;
-         summary.count && i <= iolat_layout_index(INTERVAL_LAYOUT, summary.max_ns); i++)
-        json_array_append_new(counts, json_integer((json_int_t)iolat_hist_bucket(sum, i)));
-    iolat_hist_free(sum);
-    return json_pack("[IIIIio]", (json_int_t)intervals->start_ns, (json_int_t)length_ns,
-                     (json_int_t)errors, (json_int_t)summary.max_ns, (int)first, counts);
-}
-
-static json_t *heat_json(const struct series *series, size_t most_columns)
-{
-    size_t step = (series->intervals.count + most_columns - 1) / most_columns;
     json_t *columns = must(json_array());
-    for (size_t i = 0; i < series->intervals.count; i += step) {
-        size_t left = series->intervals.count - i;
+    EACH(column, table.columns)
         json_array_append_new(columns,
-                              column_json(series->intervals.items + i, left < step ? left : step));
-    }
-    return columns;
-}
-
-/* Of a digest, only those that it gives closely. */
-static json_t *percentiles_json(const iolat_hist *hist, const struct digest *digest)
-{
-    static const double percents[] = {50, 90, 99, 99.9};
-    uint64_t count = digest ? digest->summary.count : iolat_hist_count(hist);
-    json_t *list = must(json_array());
-    for (size_t i = 0; i < LENGTH(percents); i++) {
-        struct bounds bounds = percentile_bounds(hist, digest, percents[i]);
-        bool shown = iolat_percentile_supported(count, percents[i]) && bounds_are_tight(bounds);
-        json_array_append_new(list, shown ? json_integer(bounds.high_ns) : json_null());
-    }
-    return list;
-}
-
-static json_t *series_json(const struct series *series, iolat_ranges ranges, size_t most_columns)
-{
-    iolat_summary summary = series_summary(series);
-    iolat_hist *hist = hist_unpack(series->hist);
-    json_t *json = json_pack(
-        "{so so sI sI so sI sI sI sb so so so so}", "labels",
-        shape_json(&labels_shape, &series->labels), "description",
-        shape_json(&texts_shape, &series->description), "count", (json_int_t)summary.count,
-        "errors", (json_int_t)series->errors, "errnos", errnos_json(series), "elapsed",
-        (json_int_t)series->elapsed_ns, "min", (json_int_t)summary.min_ns, "max",
-        (json_int_t)summary.max_ns, "bounds", summary.extremes_are_bounds, "percentiles",
-        percentiles_json(hist, series->digest), "rows", rows_json(hist, ranges), "curve",
-        curve_json(hist), "heat", heat_json(series, most_columns));
-    json_object_set_new(json, "sum", json_integer(summary.sum_ns));
-    json_object_set_new(json, "bytesPerSecond", json_real(series_bytes_per_s(series)));
-    iolat_hist_free(hist);
+                              json_pack("{so sb ss?}", "heading", json_text(column->heading),
+                                        "number", column->width > 0, "group", column->group));
+    json_t *json = json_pack("{so so so so}", "title", json_text(or_empty(table.title)), "columns",
+                             columns, "cells", shape_json(&texts_shape, &table.cells), "note",
+                             json_text(or_empty(table.note)));
+    table_clear(&table);
     return json;
 }
 
-static json_t *steps_json(const struct result *result)
+static size_t weight_of(const struct entry *entry)
 {
-    struct steps steps = result->sweep.over ? steps_of(result) : (struct steps){0};
+    return !entry->series->intervals.count ? 0 : entry->is_open ? OPEN_WEIGHT : 1;
+}
+
+/* The heat maps share what the rest leaves of the budget. It takes over the entries. */
+static json_t *series_json(struct entries entries, iolat_ranges ranges)
+{
     json_t *list = must(json_array());
-    EACH(step, steps) {
-        iolat_hist *hist = hist_unpack(step->hist);
-        json_array_append_new(
-            list, json_pack("{ss ss sf sf sf sf sb so}", "curve", or_empty(step->curve), "part",
-                            or_empty(labels_get(step->labels, "part")), "value", step->value,
-                            "rate", step->per_s, "bytes", step->bytes_per_s, "neighbour",
-                            step->neighbour_bytes_per_s, "behind", step->fell_behind, "percentiles",
-                            percentiles_json(hist, NULL)));
-        iolat_hist_free(hist);
+    int64_t left = SERIES_BUDGET;
+    size_t weights = 0;
+    EACH(entry, entries) {
+        json_t *json = page_series(entry->series, entry->layout, ranges);
+        json_object_set_new(json, "run", json_integer(entry->run));
+        json_object_set_new(json, "open", json_boolean(entry->is_open));
+        json_array_append_new(list, json);
+        weights += weight_of(entry);
+        if (left > 0)
+            left -= (int64_t)json_dumpb(json, NULL, 0, JSON_COMPACT | JSON_ENSURE_ASCII);
     }
-    steps_clear(&steps);
+    for (size_t i = 0; i < entries.count; i++) {
+        size_t weight = weight_of(&entries.items[i]);
+        if (!weight)
+            continue;
+        json_t *heat = page_heat(entries.items[i].series, (size_t)max64(left, 0) * weight / weights,
+                                 weight * FEWEST_COLUMNS);
+        left -= (int64_t)json_dumpb(heat, NULL, 0, JSON_ENCODE_ANY);
+        weights -= weight;
+        json_object_set_new(json_array_get(list, i), "heat", heat);
+    }
+    free(entries.items);
     return list;
 }
 
-/* Many series share the budget by having fewer, longer intervals. */
-static size_t columns_each(const struct result *result)
+static json_t *notice_json(const char *code, const char *message)
 {
-    int64_t rows = 1;
-    for (size_t i = 0; i < result->series.count; i++) {
-        iolat_summary summary = result->series.items[i]->hist->summary;
-        if (result->series.items[i]->intervals.count)
-            rows += (int64_t)(iolat_layout_index(INTERVAL_LAYOUT, summary.max_ns) -
-                              iolat_layout_index(INTERVAL_LAYOUT, summary.min_ns)) +
-                    20;
-    }
-    return (size_t)max64(FEWEST_COLUMNS, min64(MOST_INTERVALS, CELL_BUDGET / rows));
+    return json_pack("{so so sb}", "code", json_text(or_empty(code)), "message",
+                     json_text(or_empty(message)), "alarms", finding_alarms(code));
 }
 
-static json_t *page_json(const struct result *result, iolat_ranges ranges)
+static json_t *warnings_json(const struct result *result)
 {
-    size_t most_columns = columns_each(result);
-    json_t *series = must(json_array());
-    for (size_t i = 0; i < result->series.count; i++)
-        json_array_append_new(series, series_json(result->series.items[i], ranges, most_columns));
-    json_t *edges = must(json_array());
-    for (size_t i = 0; i < iolat_layout_buckets(INTERVAL_LAYOUT); i++)
-        json_array_append_new(edges, json_integer(iolat_layout_low_ns(INTERVAL_LAYOUT, i)));
-    json_t *sections = shape_json(&sections_shape, result);
-    json_object_del(sections, "warnings");
-    json_object_del(sections, "origins");
-    return must(json_pack(
-        "{ss ss so so so so so}", "status", result_status_names[result->status], "started",
-        result->started_unix_ns ? date_words(result->started_unix_ns).text : "", "warnings",
-        shape_json(&warnings_shape, &result->warnings), "sections", sections, "heatEdges", edges,
-        "steps", steps_json(result), "series", series));
+    json_t *list = must(json_array());
+    EACH(warning, result->warnings)
+        if (!findings_tell(result, warning->message))
+            json_array_append_new(list, notice_json(warning->code, warning->message));
+    return list;
 }
 
 /* With no "<" in it, nothing in the block can end it or open a comment. */
-static int write_data(const char *text, size_t size, void *out)
+static int write_escaped(const char *text, size_t size, void *out)
 {
     for (size_t i = 0; i < size; i++) {
         if (text[i] == '<' || text[i] == '>' || text[i] == '&')
@@ -178,10 +99,106 @@ static int write_data(const char *text, size_t size, void *out)
     return 0;
 }
 
-void write_page_data(FILE *out, const struct result *result, iolat_ranges ranges)
+/* Adds what every page has, and releases the data. */
+static void write_data(FILE *out, json_t *data)
 {
-    json_t *data = page_json(result, ranges);
-    json_dump_callback(data, write_data, out,
+    json_t *causes = must(json_object());
+    for (enum cause cause = 0; cause < CAUSES; cause++)
+        json_object_set_new(causes, waits_shape.fields[cause].name,
+                            json_string(cause_words(cause)));
+    json_object_set_new(must(data), "causes", causes);
+    json_object_set_new(data, "stops", page_stops());
+    json_object_set_new(data, "heatEdges", page_heat_edges());
+    json_dump_callback(data, write_escaped, out,
                        JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
     json_decref(data);
+}
+
+static json_t *timing_json(const struct result *result)
+{
+    json_t *list = must(json_array());
+    struct tables sections[] = {clock_tables(result, IOLAT_TEXT_UTF8),
+                                bench_tables(result, IOLAT_TEXT_UTF8)};
+    for (size_t i = 0; i < LENGTH(sections); i++) {
+        EACH(table, sections[i])
+            json_array_append_new(list, page_table(*table));
+        free(sections[i].items);
+    }
+    return list;
+}
+
+void write_page_data(FILE *out, const struct result *result, iolat_ranges ranges)
+{
+    struct order order = order_of(result);
+    struct entries entries = {0};
+    size_t opened[2] = {0};
+    for (size_t i = 0; i < order.series.count; i++) {
+        const struct series *series = order.series.items[i];
+        bool is_open =
+            i < order.major && opened[series_is(series, "layer", "device")]++ < MOST_OPEN;
+        APPEND(entries, (struct entry){series, hist_layout(series->hist), 0, is_open});
+    }
+    order_clear(&order);
+    json_t *findings = must(json_array());
+    EACH(finding, result->findings)
+        json_array_append_new(findings, notice_json(finding->code, finding->message));
+    write_data(out, json_pack("{so so s[o] so so so}", "findings", findings, "warnings",
+                              warnings_json(result), "runs", page_run(result), "timing",
+                              timing_json(result), "sweep", page_sweep(result), "series",
+                              series_json(entries, ranges)));
+}
+
+/* A pair that is sound, or was not judged, has no weight. */
+static enum outcome trouble_of(const struct pair *pair)
+{
+    enum outcome worst = OUTCOME_SHOWN;
+    EACH(metric, pair->metrics)
+        if (metric->outcome >= OUTCOME_TOO_FEW && metric->outcome > worst)
+            worst = metric->outcome;
+    return worst;
+}
+
+/* Those that rose come first, and then those with the most time in B. */
+static int by_weight(const void *left, const void *right)
+{
+    const struct pair *pairs[] = {left, right};
+    int64_t keys[2][2];
+    for (size_t i = 0; i < 2; i++) {
+        enum outcome trouble = trouble_of(pairs[i]);
+        keys[i][0] = trouble >= OUTCOME_NOISE ? trouble : 0;
+        keys[i][1] = series_summary(pairs[i]->series[1]).sum_ns;
+    }
+    size_t key = keys[0][0] == keys[1][0];
+    return (keys[0][key] < keys[1][key]) - (keys[0][key] > keys[1][key]);
+}
+
+void write_comparison_page_data(FILE *out, const struct comparison *comparison, iolat_ranges ranges)
+{
+    struct pairs pairs = {0};
+    EACH(pair, comparison->pairs)
+        APPEND(pairs, *pair);
+    if (pairs.count)
+        qsort(pairs.items, pairs.count, sizeof *pairs.items, by_weight);
+    struct entries entries = {0};
+    json_t *tables = must(json_array());
+    EACH(pair, pairs) {
+        bool is_open =
+            pair - pairs.items < (trouble_of(pair) >= OUTCOME_NOISE ? MOST_OPEN : PAIRS_OPEN);
+        for (int side = 0; side < 2; side++)
+            APPEND(entries, (struct entry){pair->series[side], pair->layout, side, is_open});
+        json_array_append_new(tables, page_table(pair_table(pair, IOLAT_TEXT_UTF8)));
+    }
+    free(pairs.items);
+
+    json_t *runs = must(json_array());
+    for (size_t side = 0; side < 2; side++) {
+        json_t *run = page_run(comparison->sides[side]->sum);
+        json_object_set_new(run, "input", json_text(comparison->sides[side]->name));
+        json_array_append_new(runs, run);
+    }
+    const struct verdict *verdict = &comparison->notes->verdict;
+    write_data(out, json_pack("{s[o] so so so so}", "findings",
+                              notice_json(verdict->outcome, verdict->message), "warnings",
+                              warnings_json(comparison->notes), "runs", runs, "pairs", tables,
+                              "series", series_json(entries, ranges)));
 }

@@ -16,6 +16,9 @@ result_writer write_rows_csv;    /* analyse/rows.h, for COPY ... WITH (FORMAT cs
 result_writer write_rows_json;   /* the same as an array of objects */
 result_writer write_page_data;   /* what the HTML page draws, safe to put in a script element */
 
-void write_comparison_json(FILE *out, const struct comparison *comparison, iolat_ranges ranges);
+typedef void comparison_writer(FILE *out, const struct comparison *comparison, iolat_ranges ranges);
+
+comparison_writer write_comparison_json; /* docs/compare.md */
+comparison_writer write_comparison_page_data;
 
 #endif

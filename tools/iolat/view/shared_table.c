@@ -83,10 +83,10 @@ void print_table(FILE *out, const struct table *table)
 }
 
 /* It takes over the tables. */
-static void print_tables(FILE *out, struct tables tables, bool follows_text)
+static void print_tables(FILE *out, struct tables tables)
 {
     EACH(table, tables) {
-        fputs(follows_text || table > tables.items ? "\n" : "", out);
+        fputc('\n', out);
         print_table(out, table);
     }
     tables_clear(&tables);
@@ -94,10 +94,10 @@ static void print_tables(FILE *out, struct tables tables, bool follows_text)
 
 void print_clock_section(FILE *out, const struct result *result)
 {
-    print_tables(out, clock_tables(result, terminal_flags(out)), true);
+    print_tables(out, clock_tables(result, terminal_flags(out)));
 }
 
 void print_bench_section(FILE *out, const struct result *result)
 {
-    print_tables(out, bench_tables(result, terminal_flags(out)), result->series.count);
+    print_tables(out, bench_tables(result, terminal_flags(out)));
 }

@@ -1,81 +1,53 @@
 // A sweep: for each curve, latency against load, and a row a step.
 
-// Each has a place in a step's percentiles.
-const SWEEP_LINES = [["p50", 0, "heat-2"], ["p99", 2, "ink"], ["p99.9", 3, "bad"]];
-
-const stepValue = (over, value) => (over === "block_size" ? size(value) : rounded(value));
-
-function stepCells(over, step) {
-  const latency = (ns) => (ns === null || !step.value ? "–" : duration(ns));
-  const note = step.part ? (step.part === "again" ? "at the end" : "at first") : "";
-  return [
-    step.value ? stepValue(over, step.value) : "flat out",
-    rounded(step.rate),
-    megabytes(step.bytes),
-    ...SWEEP_LINES.map(([, place]) => latency(step.percentiles[place])),
-    ...(step.neighbour ? [megabytes(step.neighbour)] : []),
-    step.behind ? "fell behind" : note,
-  ];
-}
-
 // The curves of one sweep share their axes, which are those of all its steps.
-function loadCurve(over, steps, all, width) {
-  const plot = new Plot("Latency against load", width, 300);
-  const values = all.map((step) => step.value);
-  const [least, most] = [Math.min(...values), Math.max(...values)];
-  const latencies = all.flatMap((step) => step.percentiles.filter((ns) => ns !== null));
-  const [low, high] = [Math.max(1, Math.min(...latencies)) / 1.2, Math.max(1, ...latencies) * 1.2];
-  const y = logScale(low, high, plot.bottom, plot.top);
-  const x =
-    over === "rate"
-      ? linearScale(0, most, plot.left, plot.right)
-      : logScale(least, most, plot.left, plot.right);
-  const spacing = Math.ceil(steps.length / plot.labelsAcross);
-  const ticks =
-    over === "rate"
-      ? evenTicks(0, most, roundStep(most / plot.labelsAcross))
-      : steps.map((step) => step.value).filter((_, index) => index % spacing === 0);
-  plot.xAxis(ticks, x, over === "block_size" ? size : countWords);
-  plot.yAxis(logTicks(low, high, 7), y, duration);
-
-  for (const [, place, colour] of SWEEP_LINES) {
-    const known = steps.filter((step) => step.percentiles[place] !== null);
-    const points = known.map((step) => [x(step.value), y(step.percentiles[place])]);
-    const style = `stroke: var(--${colour})`;
-    if (points.length) plot.add("path", { class: "curve", style, d: `M${points.join("L")}` });
-    for (const [cx, cy] of points) plot.add("circle", { cx, cy, r: 3, fill: `var(--${colour})` });
+function loadChart({ over, points, table: steps }, width, height) {
+  const plot = new Plot("Latency against load", width, height);
+  const all = report.sweep.flatMap((curve) => curve.points);
+  const values = all.map(({ value }) => value);
+  const rows = rowsOf(steps);
+  let x = linearScale(0, most(values), plot.left, plot.right);
+  if (over === "rate") {
+    const step = roundStep(most(values) / plot.labelsAcross);
+    plot.xAxis(evenTicks(0, most(values), step), x, countWords);
+  } else {
+    x = logScale(least(values), most(values), plot.left, plot.right);
+    const ticks = points.filter((_, at) => at % Math.ceil(points.length / plot.labelsAcross) === 0);
+    plot.xAxis(ticks, ({ value }) => x(value), ({ row }) => rows[row][0]);
   }
-  plot.onPoint((pixel) => {
-    const distance = (step) => Math.abs(x(step.value) - pixel);
-    const step = steps.reduce((best, next) => (distance(next) < distance(best) ? next : best));
-    const [value, rate, bytes, ...rest] = stepCells(over, step);
-    const lines = SWEEP_LINES.map(([name], index) => `${name} ${rest[index]}`);
-    lines.unshift(`${memberName(over)} ${value}`, `achieved ${rate}/s, ${bytes} MB/s`);
-    return { lines, outline: `M${x(step.value)} ${plot.top}V${plot.bottom}` };
+  const y = plot.latencyAxis(latencyRange(all.flatMap(({ latencies }) => latencies)));
+
+  PERCENTILES.forEach((_, line) => {
+    const known = points.filter(({ latencies }) => line < latencies.length);
+    const places = known.map(({ value, latencies }) => [x(value), y(latencies[line])]);
+    const style = `--colour: var(--line-${line})`;
+    if (places.length) plot.add("path", { class: "curve", style, d: `M${places.join("L")}` });
+    for (const [cx, cy] of places) plot.add("circle", { style, cx, cy, r: 3 });
   });
-  return plot.node;
+  return plot.finish(points.map(({ value, row }) => {
+    const lines = rows[row].map((cell, at) => `${steps.columns[at].heading} ${cell}`.trim());
+    const outline = `M${x(value)} ${plot.top}V${plot.bottom}`;
+    return { left: x(value), right: x(value), spots: () => [{ y: plot.top, outline, lines }] };
+  }));
 }
 
-function sweepCard(over, name) {
-  const isPlotted = (step) => step.value && !step.part && step.percentiles[0] !== null;
-  const steps = report.steps.filter((step) => step.curve === name);
-  const plotted = steps.filter(isPlotted);
-  const draw = (width) => loadCurve(over, plotted, report.steps.filter(isPlotted), width);
-  const key = SWEEP_LINES.map(([line, , colour]) => swatch(colour, line));
+function sweepCard(curve) {
+  const { over, name, points, table: steps } = curve;
   const across = over === "rate" ? "operations offered a second" : memberName(over);
-  const headings = [over === "rate" ? "offered" : memberName(over), "achieved", "MB/s"];
-  headings.push(...SWEEP_LINES.map(([line]) => line));
-  headings.push(...(steps[0].neighbour ? ["neighbour's MB/s"] : []), "");
+  const drawn = PERCENTILES.slice(0, most(points.map(({ latencies }) => latencies.length)));
+  const lines = key(drawn.map((words, line) => swatch(`line-${line}`, words, "line")));
+  const occurs = ([term]) => steps.cells.includes(term);
+  const terms = [
+    [TOO_FEW, MISSING_PERCENTILE],
+    ["flat out", "As fast as the disk goes. The queue then sets the latency, so none is shown."],
+    ["fell behind", "The disk did less than it was offered, so a queue grew."],
+  ];
   const node = card(
-    `Latency against load${name && ` · ${name}`}`,
-    plotted.length > 1 ? figure(`By ${across}`, draw, html("div", { class: "key soft" }, key)) : null,
-    table(headings, steps.map((step) => stepCells(over, step)), (at) => at < headings.length - 1),
+    dotted("Latency against load", name),
+    points.length > 1 && figure(`By ${across}`, 300, (...size) => loadChart(curve, ...size), lines),
+    sharedTable(steps, "steps"),
+    glossary(PERCENTILE_TERM, ...terms.filter(occurs)),
   );
   node.classList.add("sweep");
   return node;
-}
-
-function sweepCards() {
-  const names = [...new Set(report.steps.map((step) => step.curve))].slice(0, MOST_TABLE_ROWS);
-  return report.steps.length > 1 ? names.map((name) => sweepCard(report.sections.sweep.over, name)) : [];
 }

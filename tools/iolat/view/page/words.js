@@ -4,16 +4,27 @@
 const UNITS = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"], [1, "ns"]];
 
 const whole = (number) => number.toLocaleString("en-US");
-const rounded = (number) => (number >= 1000 ? whole(Math.round(number)) : +number.toPrecision(3));
-const operations = (count) => `${whole(count)} operation${count === 1 ? "" : "s"}`;
+const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+const operations = (count) => counted(count, "operation");
 const unitOf = (ns) => UNITS.find(([size]) => ns >= size) ?? UNITS.at(-1);
+const dotted = (...parts) => parts.flat().filter(Boolean).join(" · ");
+const memberName = (name) => name.replace(/_ns\b/g, "").replaceAll("_", " ");
 
+// The digits of iolat_format_duration, for figures that are too many to come as words.
 function duration(ns) {
-  const [size, name] = unitOf(ns / 0.9995);
-  return `${rounded(ns / size)} ${name}`;
+  if (ns < 1000) return `${Math.round(ns)} ns`;
+  const digits = (decade) => Math.floor((ns + 5 * 10 ** decade) / 10 ** (decade + 1));
+  let decade = 0;
+  while (decade < 8 && digits(decade) >= 1000) decade++;
+  const decimals = 2 - (decade % 3);
+  const unit = UNITS[2 - Math.floor(decade / 3)][1];
+  return `${(digits(decade) / 10 ** decimals).toFixed(decimals)} ${unit}`;
 }
 
-const megabytes = (bytes) => (bytes ? rounded(bytes / 1e6) : "–");
+// For an axis, whose ticks are round.
+const roundDuration = (ns) => duration(ns).replace(/\.0+ |(\.\d)0 /, "$1 ");
+const countWords = (count) =>
+  count.toLocaleString("en-US", { notation: "compact", maximumFractionDigits: 1 });
 
 // Half-open, with every digit of both edges.
 function exactRange(low, high) {
@@ -29,18 +40,6 @@ function share(part, total) {
   return `${percent.toLocaleString("en-US", { maximumSignificantDigits: 3 })}%`;
 }
 
-// Time since the start, with enough digits to tell apart two that are a step apart.
-function sinceStart(ns, stepNs) {
-  const digits = Math.min(9, Math.max(0, Math.ceil(-Math.log10(stepNs / 1e9) - 1e-9)));
-  if (ns < 120e9 && stepNs < 60e9) return `${+(ns / 1e9).toFixed(digits)} s`;
-  const total = +(ns / 1e9).toFixed(digits);
-  const minutes = String(Math.floor(total / 60) % 60).padStart(2, "0");
-  const seconds = (total % 60).toFixed(digits).padStart(digits ? digits + 3 : 2, "0");
-  const hours = Math.floor(total / 3600);
-  if (stepNs >= 86400e9) return `${hours / 24} d`;
-  return stepNs >= 3600e9 ? `${hours} h` : `${hours}:${minutes}:${seconds}`;
-}
-
 // Control characters, and those that reorder text, are spelled out.
 function visible(value) {
   const text = typeof value === "object" ? JSON.stringify(value) : String(value);
@@ -50,10 +49,11 @@ function visible(value) {
   });
 }
 
+// A child is a node, text, a list of those, or nothing: null, false or "".
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  for (const child of children.flat()) {
-    if (child !== null) node.append(child instanceof Node ? child : visible(child));
+  for (const child of children.flat(3)) {
+    if (child || child === 0) node.append(child instanceof Node ? child : visible(child));
   }
   return node;
 }
@@ -65,3 +65,10 @@ const html = (tag, attributes, ...children) =>
 const SVG = Object.assign(html("div", {}), { innerHTML: "<svg></svg>" }).firstChild.namespaceURI;
 const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS(SVG, tag), attributes, children);
+
+const soft = (...children) => html("p", { class: "soft" }, ...children);
+const card = (title, ...children) =>
+  html("section", { class: "card" }, html("h2", {}, title), ...children);
+const swatch = (colour, words, shape = "") =>
+  html("span", {}, html("i", { class: shape, style: `--colour: var(--${colour})` }), words);
+const key = (...entries) => html("div", { class: "key" }, ...entries);
