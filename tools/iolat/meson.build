@@ -4,6 +4,7 @@ command_sources = files(
   'analyse/change.c',
   'analyse/comparison.c',
   'analyse/comparison_words.c',
+  'analyse/details.c',
   'analyse/digests.c',
   'analyse/export.c',
   'analyse/failures.c',

@@ -35,10 +35,3 @@ void tables_clear(struct tables *tables)
     free(tables->items);
     *tables = (struct tables){0};
 }
-
-struct words time_words_in(unsigned flags, int64_t ns)
-{
-    struct words words;
-    iolat_format_duration(words.text, sizeof words.text, ns, flags);
-    return words;
-}

@@ -29,10 +29,7 @@ PRINTF(2) void table_add(struct table *table, const char *template, ...);
 void table_clear(struct table *table);
 void tables_clear(struct tables *tables);
 
-/* In what follows, the flags are IOLAT_TEXT_UTF8 or 0. */
-struct words time_words_in(unsigned flags, int64_t ns);
-
-/* None for a result without that section. */
+/* None for a result without that section. Of the flags, IOLAT_TEXT_UTF8 counts. */
 struct tables clock_tables(const struct result *result, unsigned flags);
 struct tables bench_tables(const struct result *result, unsigned flags);
 

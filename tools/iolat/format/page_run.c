@@ -1,4 +1,5 @@
 /* What the page says of a run beside its series: its slow operations, pauses and facts. */
+#include "analyse/details.h"
 #include "analyse/findings.h"
 #include "format/page.h"
 
@@ -7,28 +8,13 @@
 
 static json_t *details_json(const struct operation *op)
 {
-    struct table phrases = {0};
-    int64_t latency_ns = op->latency_ns.value;
-    if (op->error)
-        table_add(&phrases, "failed: %s", op->error);
+    struct texts phrases = operation_details(op, IOLAT_TEXT_UTF8);
+    json_t *json = shape_json(&texts_shape, &phrases);
+    texts_clear(&phrases);
     if (op->path)
-        table_add(&phrases, "%s", op->path);
-    if (op->size.value && op->offset.known)
-        table_add(&phrases, "%s at %" PRId64, size_words(op->size.value).text, op->offset.value);
-    else if (op->size.value)
-        table_add(&phrases, "%s", size_words(op->size.value).text);
-    if (op->pid.value)
-        table_add(&phrases, "%s[%" PRId64 "]", or_empty(op->process), op->pid.value);
-    if (op->warmup.value)
-        table_add(&phrases, "in the warm-up");
-    if (op->cpu_wait_ns.value > latency_ns / 10)
-        table_add(&phrases, "waited up to %s for a CPU", page_time(op->cpu_wait_ns.value).text);
-    if (op->paused_ns.value > latency_ns / 10)
-        table_add(&phrases, "process paused for %s", page_time(op->paused_ns.value).text);
+        json_array_insert_new(json, 0, json_text(op->path));
     if (op->kernel_function)
-        table_add(&phrases, "in %s", op->kernel_function);
-    json_t *json = shape_json(&texts_shape, &phrases.cells);
-    table_clear(&phrases);
+        json_array_append_new(json, json_sprintf("in %s", op->kernel_function));
     return json;
 }
 
@@ -113,7 +99,7 @@ static json_t *fact_json(const char *name, json_t *value)
     return json_is_real(value) ? json_sprintf("%g", json_real_value(value)) : json_incref(value);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): as deep as the reader lets JSON be, and no deeper than rows */
+/* NOLINTNEXTLINE(misc-no-recursion): its depth is limited */
 static void add_facts(json_t *rows, const char *name, json_t *value, int depth)
 {
     const char *key;

@@ -109,18 +109,21 @@ struct words megabyte_words(double bytes)
     return words;
 }
 
-struct words time_words(int64_t ns)
+struct words time_words_in(unsigned flags, int64_t ns)
 {
     struct words words;
-    iolat_format_duration(words.text, sizeof words.text, ns, 0);
+    iolat_format_duration(words.text, sizeof words.text, ns, flags);
     return words;
+}
+
+struct words time_words(int64_t ns)
+{
+    return time_words_in(0, ns);
 }
 
 struct words time_words_for(FILE *out, int64_t ns)
 {
-    struct words words;
-    iolat_format_duration(words.text, sizeof words.text, ns, terminal_flags(out));
-    return words;
+    return time_words_in(terminal_flags(out), ns);
 }
 
 struct words date_words(int64_t unix_ns)

@@ -28,6 +28,9 @@ struct words time_words_for(FILE *out, int64_t ns); /* with µ where the locale 
 struct words errno_words(int error);                /* "EIO" */
 struct words date_words(int64_t unix_ns);           /* RFC 3339, in UTC, to the microsecond */
 
+/* A time by the IOLAT_TEXT_* flags, for text that goes to no stream yet. */
+struct words time_words_in(unsigned flags, int64_t ns);
+
 /* Reads what date_words writes. 0 if it is no such date. */
 int64_t date_ns(const char *text);
 

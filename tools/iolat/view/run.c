@@ -1,4 +1,5 @@
 /* The sections of a workload's result: its pacing, its slowest operations and its parts. */
+#include "analyse/details.h"
 #include "analyse/steps.h"
 #include "util/units.h"
 #include "view/text.h"
@@ -30,8 +31,6 @@ static void print_pacing(FILE *out, const struct pacing *pacing)
 static void print_operation(FILE *out, const struct operation *op)
 {
     int64_t latency_ns = op->latency_ns.value;
-    int64_t cpu_wait_ns = op->cpu_wait_ns.value;
-    int64_t paused_ns = op->paused_ns.value;
     struct line line = line_begin(out, 2);
     line_add(&line, "%s%s %s", op->began_before.value ? "over " : "",
              op->latency_ns.known ? time_words_for(out, latency_ns).text : "?",
@@ -40,24 +39,12 @@ static void print_operation(FILE *out, const struct operation *op)
         line_add(&line, "%s", or_empty(op->time));
     if (op->path || labels_get(op->labels, "layer"))
         line_add(&line, "%s", op->path ? op->path : or_empty(labels_get(op->labels, "device")));
-    if (op->size.value && op->offset.known)
-        line_add(&line, "%s at %" PRId64, size_words(op->size.value).text, op->offset.value);
-    else if (op->size.value)
-        line_add(&line, "%s", size_words(op->size.value).text);
-    else if (op->offset.known && op->path)
-        line_add(&line, "at %" PRId64, op->offset.value);
     if (labels_get(op->labels, "host"))
         line_add(&line, "on %s", labels_get(op->labels, "host"));
-    if (op->pid.value)
-        line_add(&line, "%s[%" PRId64 "]", or_empty(op->process), op->pid.value);
-    if (op->error)
-        line_add(&line, "failed: %s", or_empty(op->error));
-    if (op->warmup.value)
-        line_add(&line, "in the warm-up");
-    if (cpu_wait_ns > latency_ns / 10)
-        line_add(&line, "waited up to %s for a CPU", time_words_for(out, cpu_wait_ns).text);
-    if (paused_ns > latency_ns / 10)
-        line_add(&line, "process paused for %s", time_words_for(out, paused_ns).text);
+    struct texts details = operation_details(op, terminal_flags(out));
+    EACH(phrase, details)
+        line_add(&line, "%s", *phrase);
+    texts_clear(&details);
     line_end(&line);
     if (shape_is_known(&waits_shape, &op->waits_ns))
         print_waits(out, &op->waits_ns, 4, op->kernel_function);
