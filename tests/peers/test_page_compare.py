@@ -69,5 +69,5 @@ def test_a_and_b_of_a_slow_disk_are_overlaid_on_shared_axes(show, browser, iolat
         of_a, of_b = browser.each(charts, ticks)
         assert of_a == of_b != []
     assert browser.evaluate("document.documentElement.scrollWidth") == 390
-    assert all(box["right"] <= 390 for box in browser.boxes(".shared td:nth-child(-n + 4)"))
+    assert all(box["right"] <= 390 for box in browser.boxes(".shared td"))
     assert " s to " in tooltip_at(browser, HEAT_MAPS)

@@ -51,13 +51,19 @@ function factsCard({ sheets }, run) {
   return sheets.length > 0 && card(title, html("div", { class: "sheets" }, sheets.map(factSheet)));
 }
 
-const timingTable = (shared) => sharedTable(shared, shared.title);
+function timingCard() {
+  const columns = report.timing.flatMap((shared) => shared.columns);
+  const occurs = ([term]) => columns.some(({ heading, group }) => [heading, group].includes(term));
+  const tables = report.timing.map((shared) => sharedTable(shared, shared.title));
+  const terms = glossary(...TIMING_TERMS.filter(occurs));
+  return tables.length > 0 && card("Measurements", tables, terms);
+}
 
 function resultCards() {
   return [
     verdictsCard(report.runs[0]),
     report.sweep.map(sweepCard),
-    report.timing.length > 0 && card("Measurements", report.timing.map(timingTable)),
+    timingCard(),
     summaryCard(),
     report.warnings.length > 0 && card("Warnings", warnings()),
     percentilesCard(),

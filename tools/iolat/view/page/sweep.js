@@ -42,11 +42,12 @@ function sweepCard(curve) {
     ["flat out", "As fast as the disk goes. The queue then sets the latency, so none is shown."],
     ["fell behind", "The disk did less than it was offered, so a queue grew."],
   ];
+  const offered = ["offered", "Operations that fell due each second. Each is timed from then."];
   const node = card(
     dotted("Latency against load", name),
     points.length > 1 && figure(`By ${across}`, 300, (...size) => loadChart(curve, ...size), lines),
     sharedTable(steps, "steps"),
-    glossary(PERCENTILE_TERM, ...terms.filter(occurs)),
+    glossary(over === "rate" && offered, PERCENTILE_TERM, ...terms.filter(occurs)),
   );
   node.classList.add("sweep");
   return node;

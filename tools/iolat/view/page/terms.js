@@ -19,6 +19,17 @@ const LABEL_TERMS = [
   ["phase", "beside", "While a neighbour loaded the same disk."],
 ];
 
+// By the heading or the group of a column of clock's and bench's tables.
+const TIMING_TERMS = [
+  ["claimed", "The resolution that the kernel states for the clock."],
+  ["steps", "The differences between readings in a row, but for those that did not advance. " +
+    "σ is their standard deviation."],
+  ["vDSO", "What the ordinary call costs, which need not enter the kernel."],
+  ["syscall", "What it costs when it is forced through the kernel."],
+  ["two-humped", "Like constant and uniform, a shape of the latencies that were put into buckets."],
+  ["added ns", "What timing a read costs, beyond the read itself."],
+];
+
 const PERCENTILE_TERM = [
   "p50, p99",
   "Half of the operations took no longer than p50, and 99 in 100 no longer than p99.",
