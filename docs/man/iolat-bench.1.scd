@@ -12,16 +12,17 @@ iolat-bench - measure what a latency histogram costs on this CPU
 
 # DESCRIPTION
 
-Both benchmarks pin the thread, warm up, give their contenders short turns in
-random order, and report medians. Neither touches a disk.
+Shows what it would cost a program to time its I/O. Both benchmarks pin their
+thread, warm up, give their contenders short turns in random order, and report
+medians. Neither touches a disk.
 
 *buckets*
 	Compares bucket functions: a shift loop, 32-bit clz on microseconds and on
 	nanoseconds, 64-bit clz, a linear and a binary search, and the library's
-	two layouts. Each is checked for right answers, and then timed on constant,
-	uniform and two-humped latencies. It reports throughput and dependent-chain
-	latency in nanoseconds, less an empty loop, with half the interquartile
-	range.
+	two layouts. iolat checks each function's answers, and then times it on
+	constant, uniform and two-humped latencies. One table is for independent
+	calls, and one for calls that each wait for the previous answer. Figures are
+	nanoseconds, less an empty loop, with half the interquartile range.
 
 *overhead*
 	Reads a file in memory in blocks of 8 kB and 128 kB: untimed, with totals

@@ -10,25 +10,28 @@ iolat-compare - show how latency changed, and fail on a regression
 
 # DESCRIPTION
 
-Shows the histograms of _A_ and _B_ side by side, with the change in rate, p50,
-p99, p99.9 and maximum. Each is anything that *iolat-report*(1) reads, or a
-directory of repeated runs.
+Tells you whether latency got worse from _A_ to _B_. It shows their histograms
+side by side, with the change in rate, p50, p99, p99.9 and maximum. Each side is
+anything that *iolat-report*(1) reads, such as a directory of repeated runs.
 
-A gated percentile is a regression if it rose by its threshold, by more than the
-sampling error, and by more than the runs vary: between them, or within each if
-they are few. It is also a regression if _B_ lost 5% of its time to stalls, if
-more of its operations failed, or if a run of _B_ failed or ended with an
-operation stuck and no run of _A_ did. Making _B_ slower never improves the
-verdict.
+A _gate_ is a percentile with a threshold for its rise. _B_ fails if:
 
-It passes only if every gate was judged, and holds. The verdict is undecided if
-a rise is within the noise, the samples are too few, a series is on one side
-only, a run of _B_ did not reach its end, or the two did different work. Another
-engine or size of file is only warned of. About five runs a side, interleaved,
-settle most rises that are within the noise.
+- a gated percentile rose by its threshold, by more than the sampling error, and
+  by more than the runs vary;
+- _B_ lost 5% of its time to stalls;
+- clearly more of its operations failed;
+- a run of _B_ failed or ended with an operation stuck, and no run of _A_ did;
+- _B_ has two or more operations with *measure=rested*, and each took ten times
+  as long as the slowest of _A_, and 10 ms longer.
 
-Series with *measure=rested* are shown, and are a regression only if _B_ has two
-operations or more, all ten times as slow as any of _A_ and by 10 ms.
+_B_ passes only if iolat could judge every gate, and all hold. The verdict is
+undecided if a rise is within the noise, the samples are too few, a series is on
+one side only, a run of _B_ did not reach its end, or the two sides did
+different work. Another engine or size of file draws only a warning. Making _B_
+slower never improves the verdict.
+
+About five runs a side, taken in turns, settle most rises that are within the
+noise.
 
 # OPTIONS
 
@@ -41,6 +44,9 @@ operations or more, all ten times as slow as any of _A_ and by 10 ms.
 
 *-f*, *--format* text|json, *--json*
 	What to print. The default is text.
+
+*-o*, *--output* _file_
+	Save the comparison. The name picks the format: .html, .json or .txt.
 
 # EXIT STATUS
 

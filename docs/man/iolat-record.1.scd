@@ -10,23 +10,25 @@ iolat-record - latency histograms of an unmodified program
 
 # DESCRIPTION
 
-Runs _command_ with a library preloaded that times the calls of libc on files
-and block devices, in all its threads and descendants: reads, writes, syncs,
-copies, streams, libaio and POSIX aio. When the command ends, it reports on
-standard error. Calls are labelled by *device*, and PostgreSQL's by
-*backend_type* and *object*.
+Runs _command_, and reports the latency of its file I/O on standard error when
+it ends. iolat preloads a library that times the calls to libc in every thread
+and descendant: reads, writes, syncs, copies, streams, libaio and POSIX aio. The
+library counts them in a _registry_, a set of histograms in shared memory. Each
+series has the label *device*, and PostgreSQL's also have *backend_type* and
+*object*.
 
-If the command leaves processes running, the recording goes on, *--output* is
-kept up to date, and the report says how to watch with *iolat-top*(1).
+If the command leaves processes running, the recording goes on. iolat keeps
+*--output* up to date, and tells you how to watch with *iolat-top*(1).
 
-It cannot time static or setuid programs, raw system calls, page faults or
-io_uring. It holds what it saw against the kernel's counters, and if that is
-under nine tenths, the report starts with PARTIAL and the *iolat-trace*(1)
-command that would see the rest.
+The library cannot time static or setuid programs, raw system calls, page faults
+or io_uring. So iolat compares what it saw with the kernel's counters. If it saw
+under 90%, the report says PARTIAL, and gives the *iolat-trace*(1) command that
+would see the rest.
 
-If root's _command_ begins with *runuser*(1), *su*(1) or *setpriv*(1), the
-registry becomes that user's. If it changes user later, the registry stays
-root's, and programs started as that user are not recorded; a warning says so.
+Only its owner can open a registry. If root runs a _command_ that begins with
+*runuser*(1), *su*(1) or *setpriv*(1), iolat gives the registry to the new user.
+If the command changes user later, iolat cannot record the programs that this
+user starts, and warns of that.
 
 # OPTIONS
 
@@ -66,6 +68,9 @@ root's, and programs started as that user are not recorded; a warning says so.
 *--filter* _label_=_value_, *--filter* _label_!=_value_
 	Take only series with this value, or only those without it.
 
+*--all-series*
+	Show every series in full. By default the report folds minor ones away.
+
 *--ranges* log2|pg|fine|ns
 	Histogram rows: doubling microseconds (the default), the 16 of
 	pg_stat_io_histogram, each doubling in four, or doubling nanoseconds.
@@ -80,11 +85,12 @@ each to *LD_PRELOAD* and *ASAN_OPTIONS*.
 
 # EXIT STATUS
 
-The command's; 127 if it was not found, and 126 if it could not be run. If a
-signal killed it, *iolat record* reports and then dies by that signal too.
-Before the command starts: 2 for wrong usage or a
-registry that cannot be made, and 3 for any other failure. 3 also if the command
-succeeded but *--output* could not be saved.
+The command's status; 127 if it was not found, and 126 if it could not be run.
+If a signal killed it, *iolat record* reports and then dies by that signal too.
+
+If iolat fails before the command starts, the status is 2 for wrong usage or a
+registry that cannot be made, and otherwise 3. It is also 3 if the command
+succeeded but iolat could not save *--output*.
 
 # EXAMPLES
 

@@ -22,10 +22,12 @@ Compile and link with the flags from *pkg-config --cflags --libs iolat*.
 
 # DESCRIPTION
 
-Any number of threads and processes record into a registry while others read
-it. Nothing ever waits. A writer that is killed loses at most the operation that
-it had in flight. Threads and forked children need no setting up. The headers
-registry.h, record.h and snapshot.h give each function's full contract.
+A registry is a set of latency histograms in shared memory. Each histogram, or
+_series_, is named by labels. Any number of threads and processes can record
+while others read, and none ever waits for another. A writer that is killed
+loses at most the operation that it had in flight. Threads and forked children
+need no setting up. The headers registry.h, record.h and snapshot.h give each
+function's full contract.
 
 ## Registries
 
@@ -34,10 +36,10 @@ registry.h, record.h and snapshot.h give each function's full contract.
 	forked children share. A _size_ of 0 means 32 MiB.
 
 *iolat_registry_open*(_path_, _access_)
-	Opens a file, with *IOLAT_READ*, *IOLAT_WRITE*, or *IOLAT_WRITE_FOREVER* for
-	a process that never closes it and need not trust its other writers. That
-	keeps a shared *flock*(2) on the file, and root gets *EPERM* for another
-	user's.
+	Opens a registry's file, with *IOLAT_READ*, *IOLAT_WRITE* or
+	*IOLAT_WRITE_FOREVER*. The last is for a process that never closes the
+	registry, and does not trust the other writers. It keeps a shared *flock*(2)
+	on the file, and fails with *EPERM* if root opens another user's file.
 
 *iolat_registry_init*(_memory_, _size_), *iolat_registry_attach*(_memory_, _size_, _access_)
 	Make one in the caller's memory, and attach to that at any address.
@@ -101,7 +103,7 @@ handler.
 # ERRORS
 
 Functions that return a pointer fail with NULL and set _errno_. The others
-return a negative _errno_. *iolat_registry_strerror*(_error_) words either.
+return a negative _errno_. *iolat_registry_strerror*(_error_) turns either into a phrase.
 
 *EMEDIUMTYPE*, *ENODATA*, *EBADMSG*, *EPROTONOSUPPORT*
 	It is no registry, or a truncated, a corrupt or a newer one.

@@ -10,16 +10,19 @@ iolat-report - show, merge or convert latency histograms
 
 # DESCRIPTION
 
-An _input_ is a saved result, a registry, fio's JSON output, one of its latency
-or histogram logs, an HdrHistogram log, or a directory,
-of which the files named \*.json are read.
-With *-* or no _input_, standard input is read.
+Shows measurements that already exist, adds them up, or writes them in another
+format. An _input_ is a saved result, a registry, fio's JSON output, a latency
+or histogram log of fio's, or an HdrHistogram log. For a directory, iolat reads
+the files named \*.json. With *-* or no _input_, it reads standard input.
 
-Series with equal labels and workloads are added up exactly, and a run that is in
-several inputs counts once. Unlike workloads are labelled by what differs. Where bucket layouts differ, they
-fold to the coarser one, with a warning. Nothing is added across *io_type* or
-*measure*. The elapsed time of a sum is the time during which any input was
-counting: runs in turn add their times, and runs side by side their rates.
+iolat adds up series that have the same labels and workload, exactly. A run that
+is in several inputs counts once. Different workloads stay apart, labelled with
+the settings that differ. iolat never adds across *io_type*, *measure* or
+*layer*. If bucket layouts differ, it converts them to the coarser one, and
+warns.
+
+The elapsed time of a sum is the time during which any input was counting. So
+consecutive runs add their times, and simultaneous runs add their rates.
 
 Each series of a saved result, and all of any other JSON, may have up to 128 MiB,
 5 million values and 2048 levels of nesting.
@@ -54,6 +57,9 @@ Each series of a saved result, and all of any other JSON, may have up to 128 MiB
 	Write the rows of the pg_stat_io_histogram proposal, as text or JSON. CSV
 	always has these rows.
 
+*--all-series*
+	Show every series in full. By default the report folds minor ones away.
+
 *--ranges* log2|pg|fine|ns
 	The rows of a histogram: doubling microseconds, the proposal's 16, each
 	doubling in four, or doubling nanoseconds. The default is *pg* for rows,
@@ -74,8 +80,8 @@ input; 3 if the output could not be written; 128 plus the signal that ended
 
 ```
 iolat report fleet/ --group-by host --output fleet.html
-iolat report /dev/shm/pg.iolat --rows --filter object=wal
-iolat report /dev/shm/pg.iolat --interval 15 --output textfiles/pg.prom
+iolat report /dev/shm/pg --rows --filter object=wal
+iolat report /dev/shm/pg --interval 15 --output textfiles/pg.prom
 fio --output-format=json+ job.fio | iolat report
 ```
 

@@ -10,18 +10,22 @@ iolat-sweep - show a disk's latency against its load
 
 # DESCRIPTION
 
-Finds the capacity of _target_, and then offers loads from nearly idle to past
-it, with random arrivals and as many operations in flight as that takes. It
-prints the capacity, the knee, whether operations or bytes a second are the cap,
-a row for each step, and a curve. It loads the disk fully, for about 15 s on an
-SSD and 30 s on a slow disk.
+Finds the most that _target_ can do, and then offers it loads from nearly idle
+to past that limit. Operations arrive at random times, as from many users. A
+sweep loads the disk fully, and lasts about 15 s on an SSD and 30 s on a slow
+disk.
 
-An early step is repeated at the end. If the disk has changed meanwhile, as when
-its burst credit has run out, the warning *disk-changed* says so. After Ctrl-C,
-the steps so far are printed and saved.
+iolat prints a row for each load, or _step_, and a curve. It also gives the
+_capacity_, which is the rate flat out; the _knee_, which is the highest load
+before latency climbs steeply; and the _cap_, which says whether operations or
+bytes a second are the limit.
 
-As in *iolat*(1), a directory gets a temporary file, and a file or block device
-is written only with *--overwrite*.
+At the end, iolat repeats an early step. If the disk's speed has changed, as
+when its burst credit has run out, it warns *disk-changed*. After Ctrl-C, it
+prints and saves the steps so far.
+
+As in *iolat*(1), a directory gets a temporary file, and iolat writes to a file
+or block device only with *--overwrite*.
 
 # OPTIONS
 
@@ -51,6 +55,13 @@ beside the neighbour, and the second is judged.
 
 With *--slo*, 0 if some load keeps it, 1 if none does, and 4 if the steps could
 not tell. Otherwise as in *iolat*(1).
+
+# EXAMPLES
+
+```
+iolat sweep /var/lib/postgresql --output volume.html
+iolat sweep . --slo p99=2ms --workload mix --block-size 8k
+```
 
 # SEE ALSO
 

@@ -12,20 +12,23 @@ iolat-top - a live view of a registry of latency histograms
 
 # DESCRIPTION
 
-Shows the rate, p50, p99 and maximum of each series in the last interval, the
-histogram of the selected one, and the operations that are stuck in flight, with
-their age and process. p99 needs 1,000 operations in the interval.
+Shows latency live. The screen has the rate, p50, p99 and maximum of each series
+in the last interval, and the histogram of the selected series. It lists the
+operations that are stuck in flight, with their age and process. p99 needs 1,000
+operations in the interval.
 
-When piped, it prints a line of _name_=_value_ pairs for each series and
-interval, and for each stuck operation, until the registry is removed.
+A _registry_ is the shared file into which a program or *iolat-record*(1)
+counts. A _result_ is the JSON *--output* of a run that is still going, which
+saves it every 5 s.
 
-A _result_ is the JSON *--output* of a run that is still going, which renews it
-every 5 s.
+In a pipe, *top* prints a line of _name_=_value_ pairs for each series in each
+interval, and for each stuck operation. It stops when the registry is removed,
+or the run ends.
 
 # OPTIONS
 
 *-p*, *--pid*; *--name*; *--cgroup*; *--device*; *--all*
-	Show a trace of this, as in *iolat-trace*(1).
+	Trace these processes or this device, as in *iolat-trace*(1).
 
 *-i*, *--interval* _time_
 	The time between updates. The default is 1s.
@@ -80,6 +83,13 @@ every 5 s.
 
 0 when done; 2 for wrong usage or a registry that cannot be read; 3 if the
 output cannot be written; 128 plus the signal when interrupted.
+
+# EXAMPLES
+
+```
+iolat top /dev/shm/pg
+sudo iolat top --name mariadbd
+```
 
 # SEE ALSO
 

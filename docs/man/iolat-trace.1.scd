@@ -12,14 +12,18 @@ iolat-trace - a running program's storage latency, and its causes
 
 # DESCRIPTION
 
-Times every read, write and sync of a file, by system call, libaio or io_uring,
-and major faults (*layer=call*), and what the block devices under those files
-serve (*layer=device*). It says what the time went to: the device, the journal, a
-lock, throttling, memory, a freeze, a server or the CPU.
+Times a program's storage I/O from inside the kernel, so you need not restart
+the program. The series with *layer=call* hold its reads, writes and syncs,
+whether by system call, libaio or io_uring, and its major page faults. The
+series with *layer=device* hold all requests of the block devices under its
+files.
 
-It prints _tracing_ on standard error once it counts, and reports after
-*--duration*, Ctrl-C or the end of the processes. It needs Linux 6.1 on x86-64
-with BTF, and root or CAP_BPF with CAP_PERFMON.
+For the calls, iolat also says where the time went: to the device, the journal,
+a lock, throttling, memory, a frozen file system, a file server or the CPU.
+
+iolat prints _tracing_ on standard error once it is counting. It reports after
+*--duration*, after Ctrl-C, or when the processes end. It needs Linux 6.1 or
+later on x86-64, with BTF. It also needs root, or CAP_BPF with CAP_PERFMON.
 
 # OPTIONS
 
@@ -31,7 +35,7 @@ with BTF, and root or CAP_BPF with CAP_PERFMON.
 
 *--cgroup* _path_
 	A control group of version 2, and those under it; or a systemd unit, such as
-	*etcd.service*. It is followed through restarts.
+	*etcd.service*. iolat follows it through restarts.
 
 *--device* _dev_
 	A block device and those under it, and no calls.
@@ -62,7 +66,7 @@ with BTF, and root or CAP_BPF with CAP_PERFMON.
 *--rows*
 	Print the calls as the rows of pg_stat_io_histogram.
 
-*--ranges* log2|pg|fine|ns; *--json*; *-o*, *--output* _file_
+*--all-series*; *--ranges* log2|pg|fine|ns; *--json*; *-o*, *--output* _file_
 	As in *iolat*(1).
 
 # EXIT STATUS
@@ -76,7 +80,15 @@ cannot be saved. After a signal it reports, and then dies by it.
 	If set, libbpf's messages are shown.
 
 *IOLAT_TRACE_TRACEPOINTS*
-	If set, fentry is not used. Attaching is then quicker, and calls dearer.
+	If set, iolat uses tracepoints in place of fentry. It then attaches more
+	quickly, but slows every system call on the machine.
+
+# EXAMPLES
+
+```
+sudo iolat trace --name postgres --duration 30
+sudo iolat trace --pid 4711 --group-by file -o db.html
+```
 
 # SEE ALSO
 

@@ -10,18 +10,20 @@ iolat-wal - judge whether a disk is fit for a database's log
 
 # DESCRIPTION
 
-Commits to a temporary file in _directory_ as a database does, and prints
-histograms of the write, the sync and the whole commit. The disk passes if:
+Commits to a temporary file in _directory_ as a database does to its log. A
+commit is a write and a sync, and iolat prints histograms of all three. The disk
+passes if all of these hold:
 
-- its commits are durable: it is not in memory, and the device counted their
-  writes and flushes;
-- 99% of a steady stream of commits would take less than a threshold, with 95%
-  confidence. That counts the time in which the disk stalled;
-- a few commits, each after a second's rest, take less than that too.
+- Its commits are durable: the disk is not in memory, and the device counted
+  their writes and flushes.
+- 99% of a steady stream of commits would take less than *--threshold*, with 95%
+  confidence. Time in which the disk stalled counts against it.
+- A few commits, each after a second of idleness, also take less than that.
 
-The run takes 5 s, and goes on for up to 60 s if that cannot tell, unless
-*--duration* or *--count* is given. A disk that is clearly too slow fails after
-about a second, unless *--count* or *--compare* is given.
+The commits run for 5 s, and the idle seconds add 3 s. If 5 s are too few to
+tell, iolat goes on for up to 60 s, unless you give *--duration* or *--count*. A
+disk that is clearly too slow fails after about a second, unless you give
+*--count* or *--compare*.
 
 # OPTIONS
 
@@ -40,8 +42,8 @@ about a second, unless *--count* or *--compare* is given.
 	*pg_test_fsync*(1), dsync and osync then add O_DIRECT.
 
 *--beside* checkpoint|scan
-	Commit alone, and then beside a neighbour, as in *iolat*(1). The commits
-	beside it are judged.
+	Commit alone, and then beside a neighbour, as in *iolat*(1). The verdict is on
+	the second part, but a disk that fails alone fails too.
 
 *--block-size* _size_
 	Bytes a commit, in place of the preset's.
@@ -57,6 +59,13 @@ in *iolat*(1).
 
 0 for a pass, 1 for a fail, 4 if the run was too short to tell or iolat itself
 was paused, and otherwise as in *iolat*(1). A run with errors has no verdict.
+
+# EXAMPLES
+
+```
+iolat wal /var/lib/postgresql
+iolat wal /var/lib/etcd --preset etcd --duration 1m
+```
 
 # SEE ALSO
 

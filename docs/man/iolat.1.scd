@@ -14,24 +14,29 @@ iolat - show storage latency as histograms
 
 # DESCRIPTION
 
-With no command, *iolat* surveys _target_, by default the current directory:
-pread, write with fdatasync, io_uring reads, a few operations after a rest, and
-then a comparison of them. *read*, *write* and *mix* run one workload. The other
-commands have their own pages, listed under SEE ALSO.
+*iolat* makes I/O on _target_, and shows how long each operation took. It prints
+a histogram for each _series_: a set of operations with the same labels, such as
+all reads.
+
+With no command, it surveys _target_, by default the current directory. The
+survey measures pread, write with fdatasync, io_uring reads, and a few
+operations after a second of idleness. *read*, *write* and *mix* each run one
+workload. The other commands have their own pages, listed under SEE ALSO.
 
 In a directory, iolat fills a temporary file, and leaves nothing behind even if
-it is killed. A file or block device is written only with *--overwrite*, and
-never while it is mounted or claimed. The survey only reads one.
+it is killed. It writes to a file or block device only with *--overwrite*, and
+never to a device that is mounted or claimed. The survey only reads a file or
+device.
 
-A latency runs from just before the call that submits an operation until its
-completion is first seen. Above depth 1, that includes queueing. Operations that
-fail are counted by errno, and kept out of the histograms. After Ctrl-C or an
-error, the result so far is still printed and saved.
+A latency runs from just before iolat submits an operation until it first sees
+the completion. Above depth 1, that includes queueing. iolat counts failed
+operations by errno, and keeps them out of the histograms. After Ctrl-C or an
+error, it still prints and saves the result so far.
 
-Each run is held against what the process and the device counted. If over 5% of
-direct or cold operations never reached a device, the heading says so and the
-run has failed. A file system with no direct I/O is refused, unless it is in
-memory.
+iolat checks each run against the kernel's counters for the process and the
+device. If over 5% of direct or cold operations never reached a device, the
+heading says so and the run fails. iolat refuses *--cache direct* on a file
+system that has no direct I/O, unless that file system is in memory.
 
 # OPTIONS
 
@@ -55,8 +60,9 @@ The survey takes only *--block-size*, *--size* and *--cache* of these.
 	Bytes an operation: 4 KiB by default, and at most 1 GiB.
 
 *--size* _size_
-	The working set. By default all of a file or device, or a temporary file
-	of up to 1 GiB, as free space and 2.5 s of preparing allow.
+	The working set: how much of the target to use. The default is all of a file
+	or device. A temporary file is up to 1 GiB, as free space and 2.5 s of
+	filling allow.
 
 *--pattern* random|sequential
 	The order of the blocks; random by default.
@@ -73,9 +79,10 @@ The survey takes only *--block-size*, *--size* and *--cache* of these.
 	job. The writes and the syncs are timed apart, and there are no commits.
 
 *--beside* checkpoint|scan
-	Measure alone, and then beside a neighbour: bursts of buffered random writes,
-	each ended by a sync, or large sequential direct reads. It works on a
-	temporary file of its own, in the target's directory.
+	Measure alone, and then beside a second workload, the neighbour. A checkpoint
+	makes bursts of buffered random writes, and syncs each burst. A scan makes
+	large sequential direct reads. The neighbour has its own temporary file, in
+	the target's directory.
 
 *--read-percent* _p_
 	The share of reads in *mix*; 70 by default.
@@ -99,8 +106,9 @@ In the survey, these apply to each part.
 	Run unmeasured for this long first.
 
 *--rate* _n_
-	Start _n_ operations a second. Each type then has two series: response
-	time, which includes the wait behind earlier operations, and service time.
+	Start _n_ operations a second. iolat then times each in two ways. Service
+	time runs from the submission. Response time also includes the wait behind
+	earlier operations.
 
 *--interval* _time_
 	Print a line this often. The default is every second if the rate is 10 or
@@ -120,6 +128,9 @@ In the survey, these apply to each part.
 	Repeat the offsets of an earlier run, whose result has its seed.
 
 ## Output
+
+*--all-series*
+	Show every series in full. By default the report folds minor ones away.
 
 *--ranges* log2|pg|fine|ns
 	The rows of a histogram: doubling microseconds (the default), the 16 of
@@ -162,6 +173,14 @@ as 128 plus its number.
 
 *NO_COLOR*
 	If not empty, turns colour off. Outside a UTF-8 locale, output is ASCII.
+
+# EXAMPLES
+
+```
+iolat /var/lib/postgresql
+iolat read /dev/nvme0n1 --engine io_uring --depth 32
+iolat write . --sync fdatasync --output before.json
+```
 
 # SEE ALSO
 
