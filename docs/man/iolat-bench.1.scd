@@ -39,6 +39,10 @@ medians. Neither touches a disk.
 *--cpu* _n_
 	The CPU to run on. The default is the one it starts on.
 
+*--all-series*
+	Print a histogram of every series. By default a minor series gets only a row
+	in a table.
+
 *--ranges* *log2*|*pg*|*fine*|*ns*
 	The rows of the histograms that *overhead* prints.
 

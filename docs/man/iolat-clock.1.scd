@@ -46,6 +46,10 @@ clock source.
 	Run at this SCHED_FIFO priority, from 1 to 99. It needs privilege, and
 	keeps other work off that CPU meanwhile.
 
+*--all-series*
+	Print a histogram of every series. By default a minor series gets only a row
+	in a table.
+
 *--ranges* *log2*|*pg*|*fine*|*ns*
 	The histogram's rows. The default is *ns*, doubling nanoseconds.
 

@@ -42,11 +42,12 @@ noise.
 *-g*, *--group-by* _label_,..., *--filter* _label_=_value_, *--ranges* _ranges_
 	As for *iolat-report*(1).
 
-*-f*, *--format* text|json, *--json*
+*-f*, *--format* text|json|html, *--json*
 	What to print. The default is text.
 
 *-o*, *--output* _file_
-	Save the comparison. The name picks the format: .html, .json or .txt.
+	Also save the comparison in _file_: as a page if the name ends in .html, as
+	text for .txt, and otherwise as JSON.
 
 # EXIT STATUS
 
@@ -57,7 +58,7 @@ is undecided.
 # EXAMPLES
 
 ```
-iolat compare before.json after.json
+iolat compare before.json after.json --output comparison.html
 iolat compare main/ branch/ --threshold p50=5%,p99.9=100%
 ```
 

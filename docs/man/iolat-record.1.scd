@@ -69,7 +69,8 @@ user starts, and warns of that.
 	Take only series with this value, or only those without it.
 
 *--all-series*
-	Show every series in full. By default the report folds minor ones away.
+	Print a histogram of every series. By default a minor series gets only a row
+	in a table.
 
 *--ranges* log2|pg|fine|ns
 	Histogram rows: doubling microseconds (the default), the 16 of

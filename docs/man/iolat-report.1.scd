@@ -58,7 +58,8 @@ Each series of a saved result, and all of any other JSON, may have up to 128 MiB
 	always has these rows.
 
 *--all-series*
-	Show every series in full. By default the report folds minor ones away.
+	Print a histogram of every series. By default a minor series gets only a row
+	in a table.
 
 *--ranges* log2|pg|fine|ns
 	The rows of a histogram: doubling microseconds, the proposal's 16, each

@@ -14,9 +14,9 @@ iolat - show storage latency as histograms
 
 # DESCRIPTION
 
-*iolat* makes I/O on _target_, and shows how long each operation took. It prints
-a histogram for each _series_: a set of operations with the same labels, such as
-all reads.
+*iolat* makes I/O on _target_, and shows how long each operation took. Its report
+opens with findings, in sentences. Histograms follow, one for each main
+_series_: a set of operations with the same labels, such as all reads.
 
 With no command, it surveys _target_, by default the current directory. The
 survey measures pread, write with fdatasync, io_uring reads, and a few
@@ -130,7 +130,8 @@ In the survey, these apply to each part.
 ## Output
 
 *--all-series*
-	Show every series in full. By default the report folds minor ones away.
+	Print a histogram of every series. By default a minor series gets only a row
+	in a table.
 
 *--ranges* log2|pg|fine|ns
 	The rows of a histogram: doubling microseconds (the default), the 16 of
