@@ -46,8 +46,8 @@ noise.
 	What to print. The default is text.
 
 *-o*, *--output* _file_
-	Also save the comparison in _file_: as a page if the name ends in .html, as
-	text for .txt, and otherwise as JSON.
+	Also save the comparison in _file_. The end of its name picks the format:
+	.html, .json or .txt.
 
 # EXIT STATUS
 
