@@ -5,6 +5,8 @@
  *     MAGIC, then the head below, then for each bucket in use: its step from the last, and its
  * count
  */
+#include "edges.h"
+
 #include <iolat/hist.h>
 
 #include <errno.h>
@@ -101,7 +103,7 @@ static bool fill(iolat_hist *hist, struct input *in, const int64_t head[HEAD_NUM
             return false;
         index += step;
         left -= count;
-        iolat_hist_record_many(hist, iolat_layout_low_ns(layout, (size_t)index), (uint64_t)count);
+        iolat_hist_record_many(hist, low_edge_ns(layout, (size_t)index), (uint64_t)count);
     }
     iolat_summary saved = {
         .count = (uint64_t)head[COUNT],

@@ -1,4 +1,6 @@
 /* Histograms: their life, their arithmetic and their statistics. */
+#include "edges.h"
+
 #include <iolat/hist.h>
 
 #include <errno.h>
@@ -34,7 +36,7 @@ static uint64_t stored_at(const iolat_hist *hist, size_t index)
  * Beside a writer, the order matters. A count that was stored before its bucket was owed one is
  * never too high with one added; and if the debt is paid meanwhile, the last load sees it.
  */
-static uint64_t count_at(const iolat_hist *hist, size_t index)
+IOLAT_PRIVATE uint64_t count_at(const iolat_hist *hist, size_t index)
 {
     uint64_t before = ACQUIRE(counts_of(hist)[index]);
     uint64_t owed_count = ACQUIRE(hist->owed_count);
@@ -51,15 +53,16 @@ static size_t owed_in(const iolat_hist *hist, struct span span)
 }
 
 /* The buckets, with nothing owed to them, for a writer to change. */
-static uint64_t *settled_counts(iolat_hist *hist)
+IOLAT_PRIVATE uint64_t *settled_counts(iolat_hist *hist)
 {
-    iolat_private_count_one(hist, NONE_OWED);
+    if (hist->owed_index != NONE_OWED)
+        iolat_private_count_one(hist, NONE_OWED);
     return iolat_private_counts(hist);
 }
 
 static int64_t highest_value(iolat_layout layout, size_t index)
 {
-    int64_t high_ns = iolat_layout_high_ns(layout, index);
+    int64_t high_ns = high_edge_ns(layout, index);
     return high_ns == IOLAT_OPEN_END ? INT64_MAX : high_ns - 1;
 }
 
@@ -81,7 +84,7 @@ static struct span occupied(const iolat_hist *hist)
         span.end--;
     if (span.first >= span.end || span.min_ns > span.max_ns)
         return (struct span){0};
-    span.min_ns = clamp(span.min_ns, iolat_layout_low_ns(hist->layout, span.first), INT64_MAX);
+    span.min_ns = clamp(span.min_ns, low_edge_ns(hist->layout, span.first), INT64_MAX);
     span.max_ns = clamp(span.max_ns, 0, highest_value(hist->layout, span.end - 1));
     return span;
 }
@@ -190,8 +193,14 @@ void iolat_hist_record_expected(iolat_hist *hist, int64_t latency_ns, int64_t ex
     if (step_ns <= 0 || latency_ns < step_ns)
         return;
     for (int64_t high_ns = latency_ns - step_ns; high_ns >= step_ns;) {
+        /* From here down, few buckets get more than one. */
+        if (high_ns >> hist->layout.sub_bits < step_ns) {
+            for (; high_ns >= step_ns; high_ns -= step_ns)
+                iolat_hist_record(hist, high_ns);
+            return;
+        }
         size_t index = iolat_layout_index(hist->layout, high_ns);
-        int64_t floor_ns = clamp(iolat_layout_low_ns(hist->layout, index), step_ns, INT64_MAX);
+        int64_t floor_ns = clamp(low_edge_ns(hist->layout, index), step_ns, INT64_MAX);
         int64_t count = (high_ns - floor_ns) / step_ns + 1;
         int64_t low_ns = high_ns - (count - 1) * step_ns;
         iolat_private_int128 above_low_ns = (iolat_private_int128)(high_ns - low_ns) * count / 2;
@@ -254,7 +263,7 @@ int iolat_hist_merge(iolat_hist *dst, const iolat_hist *src)
     for (size_t i = span.first; i < span.end; i++) {
         uint64_t count = count_at(src, i);
         if (count) {
-            size_t index = iolat_layout_index(into, iolat_layout_low_ns(from, i));
+            size_t index = iolat_layout_index(into, low_edge_ns(from, i));
             IOLAT_STORE(counts[index], counts[index] + count);
         }
     }
@@ -296,7 +305,7 @@ static void reconcile(iolat_hist *copy, const iolat_hist *original)
     if (span.first == span.end)
         return;
     iolat_private_admit(copy, clamp(IOLAT_LOAD(original->min_ns),
-                                    iolat_layout_low_ns(copy->layout, span.first), span.min_ns));
+                                    low_edge_ns(copy->layout, span.first), span.min_ns));
     iolat_private_admit(copy, clamp(IOLAT_LOAD(original->max_ns), span.max_ns,
                                     highest_value(copy->layout, span.end - 1)));
     iolat_private_int128 bounds_ns[2] = {0, 0};
@@ -367,8 +376,8 @@ bool iolat_hist_next(const iolat_hist *hist, size_t *cursor, iolat_range *bucket
     for (; index <= last; index++) {
         uint64_t count = count_at(hist, index);
         if (count) {
-            *bucket = (iolat_range){iolat_layout_low_ns(hist->layout, index),
-                                    iolat_layout_high_ns(hist->layout, index), count};
+            *bucket = (iolat_range){low_edge_ns(hist->layout, index),
+                                    high_edge_ns(hist->layout, index), count};
             *cursor = index + 1;
             return true;
         }

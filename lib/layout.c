@@ -1,5 +1,5 @@
 /* Bucket edges, and how layouts relate. */
-#include <iolat/layout.h>
+#include "edges.h"
 
 static bool is_power_of_two(int64_t value)
 {
@@ -34,17 +34,10 @@ size_t iolat_layout_buckets(iolat_layout layout)
 
 int64_t iolat_layout_low_ns(iolat_layout layout, size_t index)
 {
-    if (index == 0)
-        return 0;
-    unsigned bits = (unsigned)layout.sub_bits;
-    size_t raw = index + iolat_private_log_linear((uint64_t)layout.floor_ns - 1, bits);
-    size_t exponent = raw >> bits ? (raw >> bits) - 1 : 0;
-    return (int64_t)((uint64_t)(raw - (exponent << bits)) << exponent);
+    return low_edge_ns(layout, index);
 }
 
 int64_t iolat_layout_high_ns(iolat_layout layout, size_t index)
 {
-    if (index + 1 >= iolat_layout_buckets(layout))
-        return IOLAT_OPEN_END;
-    return iolat_layout_low_ns(layout, index + 1);
+    return high_edge_ns(layout, index);
 }

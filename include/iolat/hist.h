@@ -71,8 +71,9 @@ IOLAT_PRIVATE void iolat_private_count_one(iolat_hist *hist, int64_t index)
 {
     uint64_t *counts = iolat_private_counts(hist);
     int64_t owed = hist->owed_index;
-    __atomic_store_n(&counts[owed], counts[owed] + (counts[owed] == hist->owed_count),
-                     __ATOMIC_RELEASE);
+    uint64_t count = counts[owed];
+    if (IOLAT_LIKELY(count == hist->owed_count))
+        __atomic_store_n(&counts[owed], count + 1, __ATOMIC_RELEASE);
     __atomic_store_n(&hist->owed_index, index, __ATOMIC_RELEASE);
     __atomic_store_n(&hist->owed_count, counts[index], __ATOMIC_RELEASE);
 }

@@ -20,15 +20,15 @@ static struct async_block *block_at(const iolat_registry *registry, uint32_t off
          above = offset, offset = ACQUIRE(block->next))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Looks from a place to the end of the list, and leaves the writer's hand after what it finds. */
-static flight *find_place(writer *self, uint32_t first_block, uint32_t index)
+/* Looks from a place to the end of the list, and leaves the writer's hand on what it finds. */
+IOLAT_PRIVATE flight *find_place(writer *self, uint32_t first_block, uint32_t index)
 {
     struct async_block *block;
     EACH_BLOCK(block, offset, self->registry, first_block) {
         for (; index < BLOCK_FLIGHTS; index++) {
             if (!IOLAT_LOAD(block->flights[index].start_ticks)) {
                 self->async_block = offset;
-                self->async_index = index + 1;
+                self->async_index = index;
                 return &block->flights[index];
             }
         }
@@ -37,11 +37,11 @@ static flight *find_place(writer *self, uint32_t first_block, uint32_t index)
     return NULL;
 }
 
-static flight *free_place(writer *self)
+/* Looks from the start of the list, and then lengthens it. */
+__attribute__((noinline)) static flight *find_place_afresh(writer *self)
 {
     struct slot *slot = slot_of(self);
-    flight *place = find_place(self, self->async_block, self->async_index);
-    place = place ? place : find_place(self, IOLAT_LOAD(slot->async_blocks), 0);
+    flight *place = find_place(self, IOLAT_LOAD(slot->async_blocks), 0);
     if (place)
         return place;
     uint32_t offset =
@@ -62,11 +62,13 @@ void iolat_private_async_begin(iolat_registry *registry, int series, int fd, iol
         return;
     async->registry = registry;
     async->registry_id = IOLAT_LOAD(header_of(registry)->id);
-    async->process = iolat_private_process_key();
+    async->process = IOLAT_LOAD(iolat_private_process_key);
     bool shows = self->flight && !IOLAT_LOAD(self->busy);
     if (shows)
         iolat_private_set_busy(self, true);
-    flight *place = shows ? free_place(self) : NULL;
+    flight *place = shows ? find_place(self, self->async_block, self->async_index) : NULL;
+    if (IOLAT_UNLIKELY(shows && !place))
+        place = find_place_afresh(self);
     async->start = iolat_clock_read(self->clock);
     if (place) {
         async->flight = (uint32_t)((char *)place - registry->base);
@@ -104,19 +106,19 @@ static bool is_in_shared_memory(const void *address)
 }
 
 /* This process's handle for it; NULL if it has none, or the struct is only a fork's copy. */
-static iolat_registry *registry_of(const iolat_async *async)
+__attribute__((noinline)) static iolat_registry *handle_for_foreign(const iolat_async *async)
 {
-    if (!async->registry || async->process == iolat_private_process_key())
-        return async->registry;
     iolat_registry *registry = iolat_private_enlisted(async->registry_id);
     bool may_be_a_copy = registry && async->start.ticks <= registry->forked.ticks;
     return may_be_a_copy && !is_in_shared_memory(async) ? NULL : registry;
 }
 
 /* Takes it out of flight. Returns the registry to record it in, or NULL. */
-static iolat_registry *land(iolat_async *async)
+IOLAT_PRIVATE iolat_registry *land(iolat_async *async)
 {
-    iolat_registry *registry = registry_of(async);
+    iolat_registry *registry = async->registry;
+    if (IOLAT_UNLIKELY(registry && async->process != IOLAT_LOAD(iolat_private_process_key)))
+        registry = handle_for_foreign(async);
     if (!registry)
         return NULL;
     async->registry = NULL;

@@ -268,7 +268,7 @@ bool iolat_private_watch_this_thread(void);
 int32_t iolat_private_pid(void);
 
 /* The same for every copy of the library in this process, and for no other process. */
-uint64_t iolat_private_process_key(void);
+extern uint64_t iolat_private_process_key __attribute__((visibility("hidden")));
 
 /* The handles that are open for writing, by their registry's id. */
 void iolat_private_enlist(iolat_registry *registry);

@@ -13,6 +13,7 @@ static pthread_key_t thread_end;
 static bool has_key;
 static int setup_error;
 static int32_t process_id;
+uint64_t iolat_private_process_key;
 
 /* The id is apart from the handle, which another thread may be closing. */
 static struct {
@@ -41,9 +42,17 @@ static void before_fork(void)
 #endif
 }
 
-static void in_forked_child(void)
+/* Pids repeat between namespaces, where the address of what exec put on the stack does not. */
+static void note_process(void)
 {
     IOLAT_STORE(process_id, getpid());
+    IOLAT_STORE(iolat_private_process_key,
+                (uint64_t)getauxval(AT_RANDOM) << 22 ^ (uint64_t)process_id);
+}
+
+static void in_forked_child(void)
+{
+    note_process();
 #ifndef __GLIBC__
     if (inherited_robust_list)
         *inherited_robust_list = inherited_robust_list;
@@ -56,7 +65,7 @@ static void in_forked_child(void)
 
 static void set_up(void)
 {
-    IOLAT_STORE(process_id, getpid());
+    note_process();
     setup_error = pthread_atfork(before_fork, NULL, in_forked_child);
     IOLAT_STORE(has_key, pthread_key_create(&thread_end, on_thread_end) == 0);
 }
@@ -93,15 +102,6 @@ bool iolat_private_watch_this_thread(void)
 int32_t iolat_private_pid(void)
 {
     return IOLAT_LOAD(process_id);
-}
-
-/* Pids repeat between namespaces, where the address of what exec put on the stack does not. */
-uint64_t iolat_private_process_key(void)
-{
-    static uint64_t address;
-    if (!IOLAT_LOAD(address))
-        IOLAT_STORE(address, getauxval(AT_RANDOM));
-    return IOLAT_LOAD(address) << 22 ^ (uint64_t)iolat_private_pid();
 }
 
 void iolat_private_enlist(iolat_registry *registry)

@@ -1,4 +1,5 @@
 /* Adding up cells, and turning the sum into a histogram. */
+#include "../edges.h"
 #include "read.h"
 
 #include <errno.h>
@@ -6,7 +7,8 @@
 
 static uint64_t plus(uint64_t a, uint64_t b)
 {
-    return a > UINT64_MAX - b ? UINT64_MAX : a + b;
+    uint64_t sum = a + b;
+    return sum | -(uint64_t)(sum < a);
 }
 
 static uint64_t least(uint64_t a, uint64_t b)
@@ -42,8 +44,8 @@ struct counters {
     uint64_t *rest;
 };
 
-static void add_counter(uint64_t value, uint64_t *mark, const uint64_t *floor, struct counters to,
-                        bool raise_mark)
+IOLAT_PRIVATE void add_counter(uint64_t value, uint64_t *mark, const uint64_t *floor,
+                               struct counters to, bool raise_mark)
 {
     if (raise_mark)
         raise_to(mark, value);
@@ -60,8 +62,19 @@ static void add_extremes(struct tally *tally, int64_t min_ns, int64_t max_ns)
     tally->max_ns = max_ns > tally->max_ns ? max_ns : tally->max_ns;
 }
 
+/* A cell's chunks lie apart, and were last written by another CPU. */
+static void prefetch_counts(const iolat_registry *registry, const cell *from)
+{
+    for (size_t index = 0; index < CHUNKS; index++) {
+        const struct chunk *chunk = chunk_of(registry, from, index);
+        for (size_t i = 0; chunk && i < CHUNK_BUCKETS; i += UNIT / sizeof *chunk->counts)
+            __builtin_prefetch(&chunk->counts[i]);
+    }
+}
+
 bool iolat_private_add_cell(const iolat_registry *registry, cell *from, struct destination to)
 {
+    prefetch_counts(registry, from);
     uint64_t latest = ACQUIRE(from->latest);
     for (size_t index = 0; index < CHUNKS; index++) {
         if (!ACQUIRE(from->chunks[index]))
@@ -75,7 +88,11 @@ bool iolat_private_add_cell(const iolat_registry *registry, cell *from, struct d
         uint64_t *rest = use_chunk(to.rest, index);
         const struct chunk *floor = to.floor ? chunk_of(registry, to.floor, index) : NULL;
         iolat_private_read_chunk(chunk, index, latest, counts);
-        for (size_t i = 0; i < CHUNK_BUCKETS; i++)
+        /* Where it all goes to one tally, marks do not matter, and no branch is mispredicted. */
+        bool is_whole = own == rest && !floor && !to.raise_marks;
+        for (size_t i = 0; is_whole && i < CHUNK_BUCKETS; i++)
+            own[i] = plus(own[i], counts[i]);
+        for (size_t i = 0; !is_whole && i < CHUNK_BUCKETS; i++)
             if (counts[i])
                 add_counter(counts[i], &chunk->marks[i], floor ? &floor->marks[i] : NULL,
                             (struct counters){&own[i], &former[i], &rest[i]}, to.raise_marks);
@@ -112,8 +129,8 @@ void iolat_private_subtract_baseline(const iolat_registry *registry, const cell 
  */
 static int64_t fit_extreme(int64_t measured_ns, size_t bucket, bool upper, bool *is_bound)
 {
-    int64_t low_ns = iolat_layout_low_ns(IOLAT_LAYOUT_REGISTRY, bucket);
-    int64_t high_ns = iolat_layout_high_ns(IOLAT_LAYOUT_REGISTRY, bucket);
+    int64_t low_ns = low_edge_ns(IOLAT_LAYOUT_REGISTRY, bucket);
+    int64_t high_ns = high_edge_ns(IOLAT_LAYOUT_REGISTRY, bucket);
     high_ns -= high_ns != IOLAT_OPEN_END;
     if (measured_ns >= low_ns && measured_ns <= high_ns)
         return measured_ns;
@@ -147,8 +164,7 @@ int iolat_private_fill_entry(iolat_entry *entry, const struct tally *tally, bool
             summary.count = plus(summary.count, count);
             if (last >= BUCKETS || summary.count > most)
                 return EBADMSG;
-            iolat_hist_record_many(entry->hist, iolat_layout_low_ns(IOLAT_LAYOUT_REGISTRY, last),
-                                   count);
+            iolat_hist_record_many(entry->hist, low_edge_ns(IOLAT_LAYOUT_REGISTRY, last), count);
         }
     }
     if (!summary.count)
