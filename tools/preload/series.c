@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    CACHED_SERIES = 1024,
+    CACHED_SERIES = 8192,
+    PROBES = 8, /* a hash lies within this many places of its own */
     SERIES_BITS = 13,
     /* Files come and go without end, so they get only so many series: one for this much memory. */
     BYTES_PER_FILE_SERIES = 32 << 10,
@@ -83,8 +84,14 @@ static unsigned series_with(struct place place, struct identity identity)
                         identity.kind * IO_TYPES + identity.io_type);
     for (const char *letter = identity.file; letter && *letter; letter++)
         hash = mix(hash, (uint8_t)*letter);
-    uint64_t *slot = &cache[hash % CACHED_SERIES];
-    uint64_t cached = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
+    uint64_t *slot = NULL;
+    uint64_t cached = 0;
+    for (size_t i = 0; i < PROBES; i++) {
+        slot = &cache[(hash + i) % CACHED_SERIES];
+        cached = __atomic_load_n(slot, __ATOMIC_ACQUIRE);
+        if (!cached || cached >> SERIES_BITS == hash >> SERIES_BITS)
+            break;
+    }
     if (cached >> SERIES_BITS != hash >> SERIES_BITS) {
         int series = add_series(place, identity);
         series = series < 0 ? IOLAT_MAX_SERIES : series; /* which counts as lost */

@@ -56,42 +56,62 @@ static int is_protected(struct dl_phdr_info *object, size_t size, void *page)
     return false;
 }
 
-static void replace(void **slot, void *function)
+/* The page that is being written to. Both tables usually lie in one. */
+struct opening {
+    char *page;
+    bool was_protected;
+};
+
+static void close_page(struct opening *opening)
+{
+    if (opening->was_protected)
+        mprotect(opening->page, (size_t)sysconf(_SC_PAGESIZE), PROT_READ);
+    *opening = (struct opening){0};
+}
+
+static void replace(struct opening *opening, void **slot, void *function)
 {
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
     char *page = (char *)slot - (uintptr_t)slot % page_size;
-    bool protects = dl_iterate_phdr(is_protected, page);
-    if (protects && mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0)
-        return;
+    if (page != opening->page) {
+        close_page(opening);
+        bool protects = dl_iterate_phdr(is_protected, page);
+        if (protects && mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0)
+            return;
+        *opening = (struct opening){page, protects};
+    }
     IOLAT_STORE(*slot, function);
-    if (protects)
-        mprotect(page, page_size, PROT_READ);
 }
 
-/* One thread at a time, or one could protect the page again under another. */
-static void enter_table(void **table)
+static void enter_table(struct opening *opening, void **table)
+{
+    for (size_t i = 0; table && i < TABLE_SLOTS; i++) {
+        if (table[i] == (void *)_IO_file_read)
+            replace(opening, &table[i], (void *)read_stream);
+        else if (table[i] == (void *)_IO_file_write)
+            replace(opening, &table[i], (void *)write_stream);
+    }
+}
+
+/* Either may be NULL. One thread at a time, or one could protect the page again under another. */
+static void enter_tables(void **first, void **second)
 {
     static bool busy;
-    if (!table || !_IO_file_read || !_IO_file_write || !start_recording() ||
-        __atomic_exchange_n(&busy, true, __ATOMIC_ACQUIRE))
-        return;
     int saved_errno = errno;
-    for (void **slot = table; slot < table + TABLE_SLOTS; slot++) {
-        if (*slot == (void *)_IO_file_read)
-            replace(slot, (void *)read_stream);
-        else if (*slot == (void *)_IO_file_write)
-            replace(slot, (void *)write_stream);
+    if (_IO_file_read && _IO_file_write && start_recording() &&
+        !__atomic_exchange_n(&busy, true, __ATOMIC_ACQUIRE)) {
+        struct opening opening = {0};
+        enter_table(&opening, first);
+        enter_table(&opening, second);
+        close_page(&opening);
+        __atomic_store_n(&busy, false, __ATOMIC_RELEASE);
     }
     errno = saved_errno;
-    __atomic_store_n(&busy, false, __ATOMIC_RELEASE);
 }
 
 __attribute__((constructor)) static void enter_streams(void)
 {
-    int saved_errno = errno;
-    enter_table(_IO_file_jumps);
-    enter_table(_IO_wfile_jumps);
-    errno = saved_errno;
+    enter_tables(_IO_file_jumps, _IO_wfile_jumps);
 }
 
 /* Its table has no name, but lies right after the stream. Unseen, its pipe would pass for a file.
@@ -101,7 +121,7 @@ WRAP(FILE *, popen, (const char *command, const char *mode))
     FILE *stream = NEXT(popen)(command, mode);
     if (stream && !libc_is_foreign()) {
         forget(stream->_fileno);
-        enter_table(*(void ***)(stream + 1));
+        enter_tables(*(void ***)(stream + 1), NULL);
     }
     return stream;
 }
