@@ -55,9 +55,10 @@ INLINE int uring_type(uint8_t opcode)
 INLINE void label_flight(struct task_struct *task, struct thread *thread, struct flight *flight)
 {
     label_thread(task, thread, &flight->begun.key);
-    flight->pid = pid_of(task);
-    flight->tid = visible_id(BPF_CORE_READ(task, thread_pid));
-    BPF_CORE_READ_STR_INTO(&flight->process, task, group_leader, comm);
+    flight->pid = thread->pid;
+    flight->tid = thread->tid;
+    const uint64_t *name = (uint64_t *)task->group_leader->comm;
+    __builtin_memcpy(flight->process, (const uint64_t[]){name[0], name[1]}, NAME_SIZE);
 }
 
 /* The command attaches it by the name that the kernel has for it. */

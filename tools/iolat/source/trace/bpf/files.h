@@ -25,8 +25,11 @@ INLINE struct file *file_of(struct task_struct *task, uint32_t fd)
 /* A rename gives a file another. */
 INLINE uint64_t file_id(struct file *file)
 {
-    uint64_t name = BPF_CORE_READ(file, f_path.dentry, d_name.hash_len);
-    uint64_t folder = BPF_CORE_READ(file, f_path.dentry, d_parent, d_inode, i_ino);
+    struct dentry *dentry = MEMBER(file, f_path.dentry);
+    struct dentry *parent = MEMBER(dentry, d_parent);
+    struct inode *inode = MEMBER(parent, d_inode);
+    uint64_t name = BPF_CORE_READ(dentry, d_name.hash_len);
+    uint64_t folder = MEMBER(inode, i_ino);
     return (name ^ folder * 0x9e3779b97f4a7c15) | 1;
 }
 
@@ -123,10 +126,13 @@ OUTLINE void copy_path(struct notice *notice, struct file *file)
     notice->path_size = walk.used;
 }
 
+/* A file that cannot be remembered would be announced again at each operation. */
+static bool has_named_enough;
+
 OUTLINE void announce_file(struct file *file, uint64_t id)
 {
     bool named = true;
-    if (bpf_map_lookup_elem(&named_files, &id))
+    if (has_named_enough || bpf_map_lookup_elem(&named_files, &id))
         return;
     struct notice *notice = bpf_ringbuf_reserve(&notices, sizeof *notice, 0);
     if (!notice)
@@ -135,7 +141,8 @@ OUTLINE void announce_file(struct file *file, uint64_t id)
     notice->key.file = id;
     copy_path(notice, file);
     bpf_ringbuf_submit(notice, BPF_RB_NO_WAKEUP);
-    bpf_map_update_elem(&named_files, &id, &named, BPF_ANY);
+    if (bpf_map_update_elem(&named_files, &id, &named, BPF_NOEXIST) == -7) /* E2BIG */
+        has_named_enough = true;
 }
 
 /* The labels that come from a file, after those of its thread. */

@@ -45,7 +45,7 @@ int list_calls(struct bpf_iter__task *context)
                       !read_fault(task, &pending, &busy))))
         return 0;
     if (began_before || is_fault) {
-        label_process(task, &pending.key);
+        label_process(task, thread, &pending.key);
         label_file(&pending.key, pending.file);
     }
 

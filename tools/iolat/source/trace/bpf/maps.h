@@ -28,7 +28,9 @@ struct thread {
     uint64_t lock; /* that it is waiting for */
     uint64_t first_seen_ns;
     uint64_t first_switches;
-    uint64_t exec_id; /* plus 1, for which the next two hold */
+    uint64_t exec_id; /* plus 1, for which the next four hold */
+    uint32_t pid;     /* in iolat's namespace */
+    uint32_t tid;
     uint64_t program; /* the id of its executable, if that may be PostgreSQL */
     struct postgres postgres;
     bool has_waited; /* account holds something */
@@ -73,7 +75,7 @@ MAP(sleeps, HASH, struct sleep_key, uint64_t, 8192);
 MAP(stacks, HASH, uint64_t, struct stack, 2048);
 MAP(flights, HASH, struct flight_key, struct flight, MOST_FLIGHTS);
 MAP(file_systems, HASH, uint32_t, struct file_system, 1024);
-MAP(named_files, HASH, uint64_t, bool, 8192);
+MAP(named_files, HASH, uint64_t, bool, MOST_ROWS);
 MAP(kinds, LRU_HASH, struct name_key, uint8_t, 4096);
 MAP(programs, HASH, uint64_t, struct postgres, 256);
 MAP(releases, LRU_HASH, void *, uint64_t, 1024); /* when a control group's throttle last let go */

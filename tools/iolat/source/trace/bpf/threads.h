@@ -62,7 +62,7 @@ INLINE struct thread *traced_thread(struct task_struct *task)
     return thread && !thread->is_ours ? thread : NULL;
 }
 
-/* Asks the command about an executable that has PostgreSQL's name. */
+/* Notes what only an exec changes, and asks the command about an executable named postgres. */
 OUTLINE void learn_program(struct task_struct *task, struct thread *thread)
 {
     char name[NAME_SIZE] = {};
@@ -71,6 +71,8 @@ OUTLINE void learn_program(struct task_struct *task, struct thread *thread)
     bpf_probe_read_kernel_str(name, sizeof name,
                               BPF_CORE_READ(task, mm, exe_file, f_path.dentry, d_name.name));
     thread->exec_id = task->self_exec_id + 1;
+    thread->pid = pid_of(task);
+    thread->tid = visible_id(BPF_CORE_READ(task, thread_pid));
     thread->postgres = unknown;
     thread->program = 0;
     if (!STARTS_WITH(name, "postgres\0"))
@@ -85,7 +87,7 @@ OUTLINE void learn_program(struct task_struct *task, struct thread *thread)
         return;
     notice->kind = NOTICE_PROGRAM;
     notice->key.file = id;
-    notice->pid = pid_of(task);
+    notice->pid = thread->pid;
     bpf_map_update_elem(&programs, &id, &unknown, BPF_NOEXIST);
     bpf_ringbuf_submit(notice, BPF_RB_NO_WAKEUP);
 }
@@ -115,10 +117,10 @@ OUTLINE void label_backend(struct task_struct *task, struct thread *thread, stru
         key->type = TYPE_EXTEND;
 }
 
-INLINE void label_process(struct task_struct *task, struct key *key)
+INLINE void label_process(struct task_struct *task, const struct thread *thread, struct key *key)
 {
     if (options.by_pid)
-        key->pid = pid_of(task);
+        key->pid = thread->pid ? thread->pid : pid_of(task);
     if (options.by_process)
         BPF_CORE_READ_STR_INTO(&key->process, task, group_leader, comm);
 }
@@ -130,7 +132,7 @@ INLINE void label_thread(struct task_struct *task, struct thread *thread, struct
         learn_program(task, thread);
     if (thread->program)
         label_backend(task, thread, key);
-    label_process(task, key);
+    label_process(task, thread, key);
 }
 
 static long look_at_parent(uint32_t index, struct task_struct **task)
