@@ -60,26 +60,31 @@ void buffer_free(struct buffer *buffer)
     buffer->bytes = NULL;
 }
 
-/* gcc spills a vector that is wider than the target's own, so each width is its own function. */
-#define DEFINE_XOR(name, width)                                                         \
-    static void name(char *pages, int64_t bytes, uint64_t key)                          \
-    {                                                                                   \
-        typedef uint64_t vector __attribute__((vector_size(width), may_alias));         \
-        for (vector *next = (vector *)pages; (char *)next < pages + bytes; next += 4) { \
-            next[0] ^= key;                                                             \
-            next[1] ^= key;                                                             \
-            next[2] ^= key;                                                             \
-            next[3] ^= key;                                                             \
-        }                                                                               \
+/*
+ * gcc spills a vector that is wider than the target's own, so each width is its own function.
+ * It goes backwards: the kernel copies forwards, so each starts on what the other left in the
+ * cache.
+ */
+#define DEFINE_XOR(width, attributes)                                                       \
+    attributes static void xor_##width(char *pages, int64_t bytes, uint64_t key)            \
+    {                                                                                       \
+        typedef uint64_t vector __attribute__((vector_size(width), may_alias));             \
+        for (vector *end = (vector *)(pages + ((bytes + 255) & -256)); (char *)end > pages; \
+             end -= 4) {                                                                    \
+            end[-1] ^= key;                                                                 \
+            end[-2] ^= key;                                                                 \
+            end[-3] ^= key;                                                                 \
+            end[-4] ^= key;                                                                 \
+        }                                                                                   \
     }
 
-DEFINE_XOR(xor_16, 16)
+DEFINE_XOR(16, )
 #if defined(__x86_64__)
-__attribute__((target("avx2"))) DEFINE_XOR(xor_32, 32) __attribute__((target("avx512f")))
-DEFINE_XOR(xor_64, 64)
+DEFINE_XOR(32, __attribute__((target("avx2"))))
+DEFINE_XOR(64, __attribute__((target("avx512f"))))
 #endif
 
-    void buffer_refresh(uint64_t *keys, char *block, int64_t bytes)
+void buffer_refresh(uint64_t *keys, char *block, int64_t bytes)
 {
     void (*xor_pages)(char *, int64_t, uint64_t) = xor_16;
 #if defined(__x86_64__)
@@ -89,5 +94,8 @@ DEFINE_XOR(xor_64, 64)
     else if (__builtin_cpu_supports("avx2"))
         xor_pages = xor_32;
 #endif
-    xor_pages(block, bytes, random_next(keys));
+    /* The key was drawn a call early, so that no store waits for it. */
+    uint64_t key = *keys;
+    *keys = random_next(&(uint64_t){key});
+    xor_pages(block, bytes, key);
 }

@@ -171,8 +171,8 @@ static inline void job_resume(struct job *job, struct slot *slot, iolat_time now
     }
 }
 
-static inline void job_record(struct job *job, enum op_type type, int64_t service_ns,
-                              int64_t wait_ns)
+static inline __attribute__((always_inline)) void job_record(struct job *job, enum op_type type,
+                                                             int64_t service_ns, int64_t wait_ns)
 {
     iolat_hist_record(job->recording[MEASURE_SERVICE][type], service_ns);
     if (IOLAT_UNLIKELY(job_is_paced(job)))

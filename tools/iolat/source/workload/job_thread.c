@@ -190,6 +190,7 @@ static struct worker job_init(struct job *job, int64_t index, struct crew *crew)
         .true_depth = w->depth,
     };
     job->pacer.random = ~job->plan.random;
+    pacer_draw_exponential(&job->pacer);
     /* Reads and writes have buffers apart, or the target's own data would be written back. */
     int64_t block_bytes = buffer_block_bytes(w->block_size);
     char *bytes = crew->buffer.bytes + index * workload_job_buffer_bytes(w);

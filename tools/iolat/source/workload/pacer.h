@@ -33,6 +33,7 @@ struct pacer {
     int64_t turn;              /* drawn, and not yet given to a slot; or NO_TURN */
     int64_t due_ns;            /* of that turn */
     uint64_t random;
+    double exponential; /* for the next turn: drawn a turn early, so that nothing waits for it */
     int64_t started;
     iolat_hist *lateness;
 };
@@ -77,18 +78,25 @@ static inline int64_t schedule_add(const struct schedule *schedule, int64_t *cou
     return *counter - more;
 }
 
+static inline void pacer_draw_exponential(struct pacer *pacer)
+{
+    pacer->exponential =
+        -log(((double)(int64_t)(random_next(&pacer->random) >> 12) + 0.5) * 0x1p-52);
+}
+
 /*
  * Poisson arrivals, given their number: each gap is exponential, about the time that is left for
  * each turn that is left. So a run offers exactly its rate, however short it is. Jobs that draw at
  * once see a time that is a gap old, which does no harm.
  */
-static inline int64_t schedule_draw_random(struct schedule *schedule, int64_t turn,
-                                           uint64_t *random)
+static inline int64_t pacer_draw_random(struct pacer *pacer)
 {
-    double exponential = -log(((double)(int64_t)(random_next(random) >> 12) + 0.5) * 0x1p-52);
+    struct schedule *schedule = pacer->schedule;
+    double exponential = pacer->exponential;
     double left_ns = (double)max64(0, schedule->last_ns - IOLAT_LOAD(schedule->reached_ns));
-    double later_turns = (double)max64(0, schedule->turns - turn - 1);
+    double later_turns = (double)max64(0, schedule->turns - pacer->turn - 1);
     int64_t gap_ns = (int64_t)(left_ns * exponential / (exponential + later_turns) + 0.5);
+    pacer_draw_exponential(pacer);
     return min64(schedule->last_ns, schedule_add(schedule, &schedule->reached_ns, gap_ns) + gap_ns);
 }
 
@@ -100,7 +108,7 @@ static inline int64_t pacer_due_ns(struct pacer *pacer)
         return pacer->due_ns;
     pacer->turn = schedule_add(schedule, &schedule->drawn, 1);
     pacer->due_ns = schedule->last_ns
-                        ? schedule_draw_random(schedule, pacer->turn, &pacer->random)
+                        ? pacer_draw_random(pacer)
                         : (int64_t)(schedule->first_ns + schedule->gap_ns * (double)pacer->turn);
     return pacer->due_ns;
 }
