@@ -8,7 +8,7 @@ import ctypes
 import os
 import time
 
-from harness import Row, interleave, minus
+from harness import THIRD, Row, interleave, minus
 from support import BUILD, Command
 
 PYTHON_EVENTS = 20_000
@@ -21,12 +21,39 @@ def measure(data, *cases, linkage="static", clock="auto"):
     return zip(*([float(word) for word in line.split()] for line in lines), strict=True)
 
 
-def timing_rows(data, name, goals=(None, None), **how):
-    bare, peer, ours = measure(data, "pread_untimed", "pread_proposal", "pread_iolat", **how)
-    added = minus(ours, bare), minus(peer, bare)
-    yield Row(f"added to a cached pread, {name}", "ns", *added, goals[0])
-    event = measure(data, "event_iolat", "event_proposal", **how)
-    yield Row(f"timed event in a tight loop, {name}", "ns", *event, goals[1])
+def timing_rows(data, name, goal=None, **how):
+    """With a goal, each row is followed by the limit from the same run."""
+    cases = "pread_untimed", "pread_proposal", "pread_iolat", "pread_counter"
+    bare, *timed = measure(data, *cases, **how)
+    events = measure(data, "event_proposal", "event_iolat", "event_counter", **how)
+    for case, (peer, ours, limit) in {
+        "added to a cached pread": [minus(figures, bare) for figures in timed],
+        "timed event in a tight loop": events,
+    }.items():
+        yield Row(f"{case}, {name}", "ns", ours, peer, goal)
+        if goal:
+            yield Row("limit: two reads of the counter, and no histogram", "ns", limit, peer)
+
+
+def async_rows(data):
+    cases = "pread_untimed", "pread_proposal", "pread_async", "pread_asyncs"
+    bare, peer, *ours = measure(data, *cases, linkage="shared")
+    for figures, count in zip(ours, ("1", "1,024"), strict=True):
+        case = f"asynchronous begin and end, {count} in flight, added to a cached pread"
+        yield Row(case, "ns", minus(figures, bare), minus(peer, bare))
+
+
+def query_rows(data):
+    for case, ours, peer in [
+        ("merge (peer: adding arrays)", "merge_iolat", "merge_array"),
+        ("p99 (peer: scanning an array)", "p99_iolat", "p99_array"),
+        ("five percentiles (peer: the same)", "five_iolat", "five_array"),
+        ("a stall of 10 intervals (peer: recording each)", "short_stall_iolat", "short_stall_each"),
+        ("a stall of 100,000 (peer: the same)", "long_stall_iolat", "long_stall_each"),
+        ("encode 500 buckets in use (peer: adding arrays)", "encode_iolat", "merge_array"),
+        ("decode them (peer: the same)", "decode_iolat", "merge_array"),
+    ]:
+        yield Row(case, "ns", *measure(data, ours, peer, linkage="shared"))
 
 
 class Layout(ctypes.Structure):
@@ -78,11 +105,14 @@ def python_row(rounds=15):
 def rows(scratch):
     data = scratch / "data"
     data.write_bytes(os.urandom(1 << 20))
-    yield from timing_rows(data, "static", (0.4, 0.5))
-    yield from timing_rows(data, "shared", (0.4, 0.5), linkage="shared")
+    yield from timing_rows(data, "static", THIRD)
+    yield from timing_rows(data, "shared", THIRD, linkage="shared")
     yield from timing_rows(data, "IOLAT_CLOCK=monotonic", linkage="shared", clock="monotonic")
+    yield from async_rows(data)
     yield python_row()
     yield Row("record, 1 histogram", "ns", *measure(data, "one_iolat", "one_proposal"), 2)
+    ours, limit, peer = measure(data, "same_iolat", "same_plain", "same_proposal")
+    yield Row("record, always the same latency", "ns", ours, peer, 2)
+    yield Row("limit: the least code that keeps as much", "ns", limit, peer)
     yield Row("record, 1,000 histograms", "ns", *measure(data, "many_iolat", "many_proposal"))
-    yield Row("merge (peer: adding arrays)", "ns", *measure(data, "merge_iolat", "merge_array"))
-    yield Row("p99 (peer: scanning an array)", "ns", *measure(data, "p99_iolat", "p99_array"))
+    yield from query_rows(data)

@@ -51,12 +51,14 @@ def pacing_rows(scratch):
         fio=lambda: 1e9 / highest(fio_keeps, top),
         unpaced=lambda: cell.iolat(path)[0],
         bare=lambda: cell.bare(path),
+        timed=lambda: cell.bare(path, "timed_loop"),
     )
     name = "cached reads at the highest rate kept"
     yield Row(f"{name}, vs unpaced", "ns/op", got["paced"], got["unpaced"], goal=1.25)
     yield Row(f"{name}, vs fio's Poisson pacing", "ns/op", got["paced"], got["fio"])
     aim = [max(fio / 2, bare) for fio, bare in zip(got["fio"], got["bare"], strict=True)]
     yield Row(f"{name}, vs twice fio's rate or the bare loop", "ns/op", got["paced"], aim, goal=1)
+    yield Row("limit: a loop that times and records, and does not pace", "ns/op", got["timed"], aim)
 
 
 def search_rows(scratch):

@@ -45,7 +45,8 @@ rm -f /tmp/said /tmp/go; mkfifo /tmp/said /tmp/go; trace_calls /var/tmp/a 21 </t
 calls=$!; pid=$calls,$(head -n 1 /var/tmp/data/postmaster.pid)
 {tool} >/dev/null 2>/tmp/said &
 exec 3</tmp/said; read line <&3; echo >/tmp/go; wait $calls
-{bins}/pgbench -h /tmp -U postgres -nS -t 3000 --random-seed=1 postgres; kill $!; wait
+select="{bins}/pgbench -h /tmp -U postgres -nS -t 3000 --random-seed=1 postgres"
+$select; sleep 6; $select; kill $!; wait
 """
 
 
@@ -163,10 +164,11 @@ def call_rows(scratch):
 
 
 def memory_mb(pid):
-    """Its peak, and what the kernel charges for its maps and programs."""
-    peak_kb = int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1])
+    """Its peak, and its size now, each with what the kernel charges for its maps and programs."""
+    own_kb = re.findall(r"Vm(?:HWM|RSS):\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
     notes = "".join(file.read_text() for file in Path(f"/proc/{pid}/fdinfo").iterdir())
-    return (peak_kb * 1024 + sum(map(int, re.findall(r"^memlock:\s+(\d+)", notes, re.M)))) / 1e6
+    charged = sum(map(int, re.findall(r"^memlock:\s+(\d+)", notes, re.M)))
+    return [(int(kb) * 1024 + charged) / 1e6 for kb in own_kb]
 
 
 def server_rows():
@@ -194,12 +196,14 @@ def server_rows():
             times["plain"],
         )
         yield Row("attaching (peer: the limit)", "ms", attach_ms, [300] * len(attach_ms), 1)
-        with tracing("--pid", pid, "--output=/dev/null") as trace:
-            server.run("pgbench", "--client=100", "--time=8")
-            used = memory_mb(trace.process.pid)
-        yield Row(
-            "memory with maps, 100 processes (peer: the limit)", "MB", [used] * 2, [30] * 2, 1
-        )
+        for split in "", "file", "pid":
+            options = [f"--group-by={split}"] if split else []
+            with tracing("--pid", pid, "--output=/dev/null", *options) as trace:
+                server.run("pgbench", "--client=100", "--time=8")
+                sizes = memory_mb(trace.process.pid)
+            for when, used in zip(("peak memory", "memory once attached"), sizes, strict=True):
+                case = f"{when}, 100 processes{split and ', by ' + split} (peer: the budget)"
+                yield Row(case, "MB", [used] * 2, [30] * 2, 1)
 
 
 def pack_server(archive):
@@ -233,11 +237,17 @@ def guest_rows(scratch):
         """Virtual time is 4 ns for each."""
         out = outputs[name].out
         calls = re.search(r"^([\d.]+) ([\d.]+)$", out, re.M).groups()
-        tps = float(re.search(r"tps = ([\d.]+)", out)[1])
-        return [float(ns) / 4 for ns in (*calls, 1e9 / tps)]
+        selects = [1e9 / float(tps) for tps in re.findall(r"tps = ([\d.]+)", out)]
+        return [float(ns) / 4 for ns in (*calls, *selects)]
 
-    cases = ["a traced cached pread", "getppid", "pgbench -S, a transaction"]
-    for name, goals in ("fentry", [None, 1.01, 1.03]), ("tracepoints", [None] * 3):
+    # For its first 6 s a trace reads its counts ten times a second, and later once.
+    cases = [
+        "a traced cached pread",
+        "getppid",
+        "pgbench -S, in the first 6 s",
+        "pgbench -S, later",
+    ]
+    for name, goals in ("fentry", [None, 1.01, 1.03, 1.03]), ("tracepoints", [None] * 4):
         for case, ours, plain, goal in zip(
             cases, instructions(name), instructions("plain"), goals, strict=True
         ):

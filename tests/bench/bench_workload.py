@@ -50,7 +50,7 @@ def rows(scratch):
         return
     for depth in (0, 32):
         for size in (MIB, 256 * MIB):
-            yield Cell(cache="warm", depth=depth, size=size).added_cost(scratch)
+            yield from Cell(cache="warm", depth=depth, size=size).added_cost(scratch)
 
     cell = Cell(cache="warm", depth=32)
     path = cell.ready(scratch)
@@ -60,7 +60,7 @@ def rows(scratch):
     yield Row(f"{cell}: vs default fio", "ns/op", **got, goal=0.5)
 
     for depth in (0, 1, 32):
-        yield Cell(depth=depth).cost(scratch)
+        yield from Cell(depth=depth).cost(scratch, with_limit=depth == 1)
     for cell in (Cell(), Cell(depth=1)):
         got = interleave(
             ROUNDS, ours=lambda c=cell: c.iolat(path)[1], peer=lambda c=cell: c.fio(path)[1]

@@ -122,7 +122,7 @@ class Cell:
     def bare(self, path, loop="bare_loop"):
         self.settle(path)
         program = BUILD / "tests/bench/workload" / loop
-        return float(output(program, path, self.block, self.depth, self.reads, SECONDS))
+        return float(output(program, path, self.block, self.depth, self.reads, SECONDS, self.cache))
 
     def ready(self, scratch):
         path = make_file(scratch, self.size)
@@ -131,24 +131,33 @@ class Cell:
             output(IOLAT, "read", path, "--cache=warm", "--count=1")
         return path
 
-    def added_cost(self, scratch):
-        """What each harness adds to the bare loop."""
+    def added_cost(self, scratch, where=""):
+        """What each harness adds to the bare loop. For writes, also what distinct data adds."""
         path = self.ready(scratch)
+        limit = {} if self.reads else {"distinct": lambda: self.bare(path, "distinct_loop")}
         got = interleave(
-            ROUNDS,
+            2 * ROUNDS + 1,
             ours=lambda: self.iolat(path)[0],
             fio=lambda: self.fio(path)[0],
             bare=lambda: self.bare(path),
+            **limit,
         )
-        added = (minus(got[name], got["bare"]) for name in ("ours", "fio"))
-        return Row(f"{self}: added to a bare loop, vs tuned fio", "ns", *added, goal=0.2)
+        added = {name: minus(figures, got["bare"]) for name, figures in got.items()}
+        case = f"{self}{where}: added to a bare loop, vs tuned fio"
+        yield Row(case, "ns", added["ours"], added["fio"], goal=0.1)
+        if limit:
+            case = "limit: what making each block distinct adds, vs tuned fio"
+            yield Row(case, "ns", added["distinct"], added["fio"])
 
-    def cost(self, scratch):
+    def cost(self, scratch, with_limit=False):
         """Beside the faster of fio with and without batches."""
         path = self.ready(scratch)
         peers = {"batched": lambda: self.fio(path)[0]}
         if self.depth > 1:
             peers["single"] = lambda: self.fio(path, batch=False)[0]
-        got = interleave(ROUNDS, ours=lambda: self.iolat(path)[0], **peers)
+        limit = {"bare": lambda: self.bare(path, "distinct_loop")} if with_limit else {}
+        got = interleave(ROUNDS, ours=lambda: self.iolat(path)[0], **peers, **limit)
         best = min((got[name] for name in peers), key=sum)
-        return Row(f"{self}: vs fio's best", "ns/op", got["ours"], best, goal=1)
+        yield Row(f"{self}: vs fio's best", "ns/op", got["ours"], best, goal=1)
+        if limit:
+            yield Row("limit: the bare loop, vs fio's best", "ns/op", got["bare"], best)

@@ -9,6 +9,8 @@ import statistics
 import subprocess
 from dataclasses import dataclass
 
+THIRD = 0.333  # of what clock_gettime and a histogram cost: the goal for a timed event
+
 
 def interleave(rounds, **contenders):
     """Calls each contender once a round, in random order. Returns a list of figures by name."""

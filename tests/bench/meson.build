@@ -1,3 +1,4 @@
+subdir('features')
 subdir('library')
 subdir('registry')
 subdir('workload')

@@ -21,21 +21,36 @@ enum {
     VALUES = 1 << 17,
     PRECISE_BUCKETS = 4481,
     PAGE_BYTES = 4096,
-    FILE_PAGES = 256
+    FILE_PAGES = 256,
+    IN_FLIGHT = 1024,
+    PERCENTS = 5,
+    INTERVAL_NS = 100000
 };
 
 static int fd;
 static _Alignas(PAGE_BYTES) char page[PAGE_BYTES];
 static int64_t values[VALUES];
+static int64_t same[VALUES];
 static uint16_t series_of[VALUES];
 static iolat_hist *hists[SERIES];
 static iolat_hist *merged;
+static iolat_registry *registry;
+static int reads;
+static iolat_async asyncs[IN_FLIGHT];
+static uint8_t encoded[PRECISE_BUCKETS * 12];
+static size_t encoded_size;
+static const double percents[] = {50, 90, 99, 99.9, 99.99};
 
 /* The peers. They have external linkage so that the compiler keeps every store to them. */
 uint64_t proposal_counts[SERIES][PROPOSAL_BUCKETS];
 uint64_t array[PRECISE_BUCKETS];
 uint64_t merged_array[PRECISE_BUCKETS];
 int64_t answer;
+int64_t answers[PERCENTS];
+struct {
+    int64_t sum_ns, min_ns, max_ns;
+    uint64_t counts[PRECISE_BUCKETS];
+} plain;
 
 static inline void read_page(long i)
 {
@@ -54,13 +69,46 @@ static inline void merge_array(void)
         merged_array[i] += array[i];
 }
 
-static inline int64_t array_p99(void)
+/* The least code that keeps what iolat does. It is not safe beside a reader, or for large values.
+ */
+static inline void plain_record(int64_t ns)
+{
+    plain.counts[iolat_private_log_linear((uint64_t)ns, IOLAT_PRECISE_SUB_BITS)]++;
+    plain.sum_ns += ns;
+    plain.min_ns = ns < plain.min_ns ? ns : plain.min_ns;
+    plain.max_ns = ns > plain.max_ns ? ns : plain.max_ns;
+}
+
+static inline void array_percentiles(const double *wanted, size_t count)
 {
     size_t index = 0;
-    for (uint64_t seen = array[0]; seen < (uint64_t)VALUES * 99 / 100;)
-        seen += array[++index];
-    return (int64_t)index;
+    uint64_t seen = array[0];
+    for (size_t i = 0; i < count; i++) {
+        for (uint64_t rank = (uint64_t)(VALUES * wanted[i] / 100); seen < rank;)
+            seen += array[++index];
+        answers[i] = (int64_t)index;
+    }
 }
+
+/* As HdrHistogram corrects for a stall: one latency at a time. */
+static inline void record_each_expected(int64_t ns)
+{
+    for (; ns >= INTERVAL_NS; ns -= INTERVAL_NS)
+        iolat_hist_record(merged, ns);
+}
+
+static inline void read_async(long i, long in_flight)
+{
+    iolat_async_begin(registry, reads, &asyncs[i % in_flight]);
+    read_page(i);
+    iolat_async_end(&asyncs[(i + 1) % in_flight], PAGE_BYTES);
+}
+
+/* No timing can cost less. */
+#define COUNTER_TIMES(work)                       \
+    int64_t start = iolat_private_counter(false); \
+    work;                                         \
+    answer += iolat_private_counter(false) - start
 
 #define PROPOSAL_TIMES(work)              \
     int64_t start_ns = proposal_now_ns(); \
@@ -73,19 +121,34 @@ static inline int64_t array_p99(void)
     iolat_hist_record(hists[0], iolat_elapsed_ns(start))
 
 /* Each case's name, its operations in a turn, and one operation, which is number i. */
-#define CASES(X)                                                             \
-    X(pread_untimed, 1024, read_page(i))                                     \
-    X(pread_proposal, 1024, PROPOSAL_TIMES(read_page(i)))                    \
-    X(pread_iolat, 1024, IOLAT_TIMES(read_page(i)))                          \
-    X(event_proposal, 4096, PROPOSAL_TIMES())                                \
-    X(event_iolat, 4096, IOLAT_TIMES())                                      \
-    X(one_proposal, VALUES, proposal_record(0, values[i]))                   \
-    X(one_iolat, VALUES, iolat_hist_record(hists[0], values[i]))             \
-    X(many_proposal, VALUES, proposal_record(series_of[i], values[i]))       \
-    X(many_iolat, VALUES, iolat_hist_record(hists[series_of[i]], values[i])) \
-    X(merge_array, 64, merge_array())                                        \
-    X(merge_iolat, 64, iolat_hist_merge(merged, hists[0]))                   \
-    X(p99_array, 64, answer = array_p99())                                   \
+#define CASES(X)                                                                                   \
+    X(pread_untimed, 1024, read_page(i))                                                           \
+    X(pread_proposal, 1024, PROPOSAL_TIMES(read_page(i)))                                          \
+    X(pread_iolat, 1024, IOLAT_TIMES(read_page(i)))                                                \
+    X(event_proposal, 4096, PROPOSAL_TIMES())                                                      \
+    X(event_iolat, 4096, IOLAT_TIMES())                                                            \
+    X(one_proposal, VALUES, proposal_record(0, values[i]))                                         \
+    X(one_iolat, VALUES, iolat_hist_record(hists[0], values[i]))                                   \
+    X(many_proposal, VALUES, proposal_record(series_of[i], values[i]))                             \
+    X(many_iolat, VALUES, iolat_hist_record(hists[series_of[i]], values[i]))                       \
+    X(merge_array, 64, merge_array())                                                              \
+    X(merge_iolat, 64, iolat_hist_merge(merged, hists[0]))                                         \
+    X(pread_counter, 1024, COUNTER_TIMES(read_page(i)))                                            \
+    X(event_counter, 4096, COUNTER_TIMES())                                                        \
+    X(pread_async, 1024, read_async(i, 1))                                                         \
+    X(pread_asyncs, 1024, read_async(i, IN_FLIGHT))                                                \
+    X(same_proposal, VALUES, proposal_record(0, same[i]))                                          \
+    X(same_plain, VALUES, plain_record(same[i]))                                                   \
+    X(same_iolat, VALUES, iolat_hist_record(hists[0], same[i]))                                    \
+    X(five_array, 64, array_percentiles(percents, PERCENTS))                                       \
+    X(five_iolat, 64, iolat_hist_percentiles(hists[0], percents, PERCENTS, answers))               \
+    X(short_stall_each, 64, record_each_expected(10L * INTERVAL_NS))                               \
+    X(short_stall_iolat, 64, iolat_hist_record_expected(merged, 10L * INTERVAL_NS, INTERVAL_NS))   \
+    X(long_stall_each, 1, record_each_expected(100000L * INTERVAL_NS))                             \
+    X(long_stall_iolat, 1, iolat_hist_record_expected(merged, 100000L * INTERVAL_NS, INTERVAL_NS)) \
+    X(encode_iolat, 8, iolat_hist_encode(hists[0], encoded, sizeof encoded))                       \
+    X(decode_iolat, 8, iolat_hist_free(iolat_hist_decode(encoded, encoded_size)))                  \
+    X(p99_array, 64, array_percentiles(&percents[2], 1))                                           \
     X(p99_iolat, 64, iolat_hist_percentile(hists[0], 99, &answer))
 
 #define DEFINE(name, operations, operation)        \
@@ -125,7 +188,11 @@ static void prepare(void)
         series_of[i] = (uint16_t)(lrand48() % SERIES);
         array[iolat_layout_index(IOLAT_LAYOUT_PRECISE, values[i])]++;
         iolat_hist_record(hists[0], values[i]);
+        same[i] = values[0];
     }
+    encoded_size = iolat_hist_encode(hists[0], encoded, sizeof encoded);
+    registry = iolat_registry_create(NULL, 0);
+    reads = iolat_registry_series(registry, &(iolat_label){"io_type", IOLAT_IO_READ}, 1);
 }
 
 static int compare(const void *a, const void *b)

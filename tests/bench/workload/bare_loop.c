@@ -1,9 +1,12 @@
 /*
- * The floor for a harness: random cached I/O with no timing and no counting.
- * Usage: bare_loop FILE BLOCK_BYTES DEPTH READ_PERCENT SECONDS. A depth of 0 means pread and
- * pwrite. Prints the nanoseconds that an operation took.
+ * The floor for a harness: random I/O with no timing and no counting.
+ * Usage: bare_loop FILE BLOCK_BYTES DEPTH READ_PERCENT SECONDS warm|direct. A depth of 0 means
+ * pread and pwrite. Prints the nanoseconds that an operation took.
  * Built with TIMED, it also reads the clock and records, and does no more.
+ * Built with DISTINCT, it instead makes each block new before writing it, as iolat does.
  */
+#include "source/workload/buffer.h"
+
 #include <iolat/iolat.h>
 
 #include <err.h>
@@ -57,38 +60,79 @@ static bool draw_read(void)
     return read_percent == 100 || draw(100) < read_percent;
 }
 
+static inline char *to_write(char *data)
+{
+#ifdef DISTINCT
+    static uint64_t keys;
+    buffer_refresh(&keys, data, block);
+#endif
+    return data;
+}
+
 static unsigned sync_round(void)
 {
     for (int i = 0; i < ROUND; i++) {
         off_t offset = (off_t)(draw(blocks) * block);
         if ((draw_read() ? pread(fd, buffers, block, offset)
-                         : pwrite(fd, buffers, block, offset)) != block)
+                         : pwrite(fd, to_write(buffers), block, offset)) != block)
             err(1, "I/O");
         record(1);
     }
     return ROUND;
 }
 
-static unsigned uring_round(void)
+static inline void queue(uint64_t slot)
+{
+    struct io_uring_sqe *sqe = io_uring_get_sqe(&ring);
+    char *data = buffers + slot * block;
+    bool reads = draw_read();
+    io_uring_prep_rw(reads ? IORING_OP_READ_FIXED : IORING_OP_WRITE_FIXED, sqe, 0,
+                     reads ? data : to_write(data), block, draw(blocks) * block);
+    io_uring_sqe_set_flags(sqe, IOSQE_FIXED_FILE);
+    io_uring_sqe_set_data64(sqe, slot);
+}
+
+static inline void check(const struct io_uring_cqe *cqe)
+{
+    if (cqe->res != (int)block)
+        errx(1, "I/O gave %d", cqe->res);
+}
+
+/* For the cache, the fastest way is whole batches. */
+static unsigned batch_round(void)
 {
     unsigned done = 0;
     for (; done < ROUND; done += depth) {
-        for (unsigned i = 0; i < depth; i++) {
-            struct io_uring_sqe *sqe = io_uring_get_sqe(&ring);
-            io_uring_prep_rw(draw_read() ? IORING_OP_READ_FIXED : IORING_OP_WRITE_FIXED, sqe, 0,
-                             buffers + (size_t)i * block, block, draw(blocks) * block);
-            io_uring_sqe_set_flags(sqe, IOSQE_FIXED_FILE);
-        }
+        for (unsigned i = 0; i < depth; i++)
+            queue(i);
         io_uring_submit_and_wait(&ring, depth);
         unsigned head;
         struct io_uring_cqe *cqe;
         io_uring_for_each_cqe(&ring, head, cqe)
-            if (cqe->res != (int)block)
-                errx(1, "I/O gave %d", cqe->res);
+            check(cqe);
         io_uring_cq_advance(&ring, depth);
         record(depth);
     }
     return done;
+}
+
+/* For a device, it is to replace each operation as it ends, a few to a system call. */
+static unsigned refill_round(void)
+{
+    static unsigned started;
+    while (started < depth)
+        queue(started++);
+    for (int i = 0; i < ROUND; i++) {
+        struct io_uring_cqe *cqe;
+        if (!io_uring_cq_ready(&ring) || io_uring_sq_ready(&ring) * 32 >= depth)
+            io_uring_submit_and_wait(&ring, 1);
+        if (io_uring_wait_cqe(&ring, &cqe) != 0)
+            errx(1, "cannot wait");
+        check(cqe);
+        queue(cqe->user_data);
+        io_uring_cqe_seen(&ring, cqe);
+    }
+    return ROUND;
 }
 
 static double seconds(void)
@@ -100,14 +144,15 @@ static double seconds(void)
 
 int main(int argc, char **argv)
 {
-    if (argc != 6 || (fd = open(argv[1], O_RDWR | O_NOATIME)) < 0)
-        errx(2, "usage: bare_loop FILE BLOCK_BYTES DEPTH READ_PERCENT SECONDS");
+    bool direct = argc == 7 && strcmp(argv[6], "direct") == 0;
+    if (argc != 7 || (fd = open(argv[1], O_RDWR | O_NOATIME | (direct ? O_DIRECT : 0))) < 0)
+        errx(2, "usage: bare_loop FILE BLOCK_BYTES DEPTH READ_PERCENT SECONDS warm|direct");
     block = (unsigned)strtoul(argv[2], NULL, 10);
     depth = (unsigned)strtoul(argv[3], NULL, 10);
     read_percent = strtoul(argv[4], NULL, 10);
     blocks = (uint64_t)lseek(fd, 0, SEEK_END) / block;
     struct iovec all = {.iov_len = (size_t)(depth + 8) * block};
-    all.iov_base = buffers = memset(aligned_alloc(4096, all.iov_len), 1, all.iov_len);
+    all.iov_base = buffers = buffer_new((int64_t)all.iov_len, block).bytes;
     if (depth && (io_uring_queue_init(depth, &ring,
                                       IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN) ||
                   io_uring_register_buffers(&ring, &all, 1) ||
@@ -118,7 +163,7 @@ int main(int argc, char **argv)
     double end = start + strtod(argv[5], NULL);
     double done = 0;
     while (seconds() < end)
-        done += depth ? uring_round() : sync_round();
+        done += !depth ? sync_round() : direct ? refill_round() : batch_round();
     printf("%f\n", (seconds() - start) * 1e9 / done);
     return 0;
 }

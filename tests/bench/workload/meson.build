@@ -1,3 +1,4 @@
 liburing = dependency('liburing', required: false, disabler: true)
-executable('bare_loop', 'bare_loop.c', dependencies: [liburing, iolat_static_dep])
-executable('timed_loop', 'bare_loop.c', c_args: '-DTIMED', dependencies: [liburing, iolat_static_dep])
+foreach name, flags : build_command ? {'bare': [], 'timed': ['-DTIMED'], 'distinct': ['-DDISTINCT']} : {}
+  executable(f'@name@_loop', 'bare_loop.c', c_args: flags, dependencies: [liburing, command_dep])
+endforeach
