@@ -35,6 +35,29 @@ def test_the_change_in_each_figure_is_reported(compare):
     assert (status, outcomes) == (1, ["not-gated", "regression", "ok", "not-gated", "not-gated"])
 
 
+def test_the_verdict_and_what_moved_come_first(iolat, tmp_path):
+    def side(name, *latencies):
+        every = [make_series([ns] * 2000, disk=str(i)) for i, ns in enumerate(latencies)]
+        return save(tmp_path / name, *every)
+
+    def findings(a, b, status):
+        document = json.loads(iolat("compare", a, b, "--json", status=status).stdout)
+        return [(finding["code"], finding["message"]) for finding in document["findings"]]
+
+    a, b = side("a.json", 10**6, 10**6, 10**6), side("b.json", 3 * 10**6, 2 * 10**6, 8 * 10**5)
+    assert findings(a, b, 1)[1:] == [
+        ("rose", "p50 of read disk=0 rose from 1.00 ms to 3.00 ms."),
+        ("rose", "p99 of read disk=0 rose from 1.00 ms to 3.00 ms."),
+        ("rose", "p50 of read disk=1 rose from 1.00 ms to 2.00 ms."),
+        ("rose", "In all, 4 percentiles rose."),
+        ("fell", "p50 of read disk=2 fell from 1.00 ms to 800 us."),
+    ]
+    assert findings(a, a, 0) == [("pass", "Verdict: pass. No regression.")]
+    assert [code for code, _ in findings(a, side("part.json", 10**5), 4)] == ["undecided"]
+    lines = iolat("compare", a, b, status=1).stdout.splitlines()
+    assert lines[3].startswith("! Verdict: fail. Regression") and lines[-1] == "verdict: fail"
+
+
 @pytest.mark.parametrize(
     ("factor", "every", "flagged"), [(1, 1, 0), (1.04, 1, 0), (1.2, 1, TRIALS), (10, 25, TRIALS)]
 )

@@ -375,6 +375,7 @@ struct comparison compare_sides(const struct side *before, const struct side *af
     else if (comparison.doubt || comparison.outcome >= OUTCOME_TOO_FEW)
         decision = DECISION_UNDECIDED;
     comparison.notes->verdict = verdict_make(decision, comparison_message(&comparison, decision));
+    comparison.notes->findings = comparison_findings(&comparison);
     return comparison;
 }
 

@@ -42,7 +42,7 @@ struct comparison {
     const struct side *sides[2];
     struct pairs LIST(struct pair) pairs;
     size_t matched;        /* the pairs whose series is on both sides */
-    struct result *notes;  /* its warnings and its verdict */
+    struct result *notes;  /* its findings, its warnings and its verdict */
     struct result *absent; /* holds those empty series */
     const char *breakdown; /* NULL, or how a run of B broke down where none of A did */
     const char *doubt;     /* NULL, or a sentence on why B cannot pass, whatever its metrics */
@@ -64,5 +64,8 @@ void share_rows(const struct pair *pair, iolat_ranges ranges, struct shared_rows
 
 /* The sentence that tells of the weightiest cause, or of the first among equals; to free. */
 char *comparison_message(const struct comparison *comparison, enum decision decision);
+
+/* Its verdict, and then the percentiles that regressed or improved. */
+struct warnings comparison_findings(const struct comparison *comparison);
 
 #endif

@@ -1,7 +1,15 @@
-/* A comparison's verdict in words, and its rows. */
+/* A comparison's verdict and findings in words, and its rows. */
 #include "analyse/comparison.h"
 
+#include "analyse/findings.h"
+#include "util/units.h"
+
+#include <math.h>
 #include <stdlib.h>
+
+enum {
+    MOST_TOLD = 3 /* percentiles that rose, and as many that fell */
+};
 
 /* What the verdict says of a metric of each kind, when it fails and when it is in doubt. */
 static const struct {
@@ -21,13 +29,18 @@ static const struct {
                        "stalled once after a rest. Run B again."},
 };
 
-static char *metric_sentence(const struct pair *pair, const struct metric *metric)
+static char *subject_of(const struct pair *pair)
 {
     char *subject = copy_text(labels_get(pair->series[0]->labels, "io_type"));
     EACH_LABEL(label, pair->series[0]->labels)
         if (!same_text(label.name, "io_type"))
             append_text(&subject, "%s%s=%s", subject ? " " : "", label.name, label.value);
-    subject = subject ? subject : copy_text("a series");
+    return subject ? subject : copy_text("a series");
+}
+
+static char *metric_sentence(const struct pair *pair, const struct metric *metric)
+{
+    char *subject = subject_of(pair);
     bool failed = metric->outcome == OUTCOME_REGRESSION;
     bool named = metric->kind == METRIC_LATENCY;
     char *sentence =
@@ -53,6 +66,38 @@ char *comparison_message(const struct comparison *comparison, enum decision deci
             if (decision != DECISION_PASS && metric->outcome == comparison->outcome)
                 return metric_sentence(pair, metric);
     return copy_text("No regression.");
+}
+
+static void find_moves(const struct comparison *comparison, enum outcome outcome,
+                       struct warnings *findings)
+{
+    const char *code = outcome == OUTCOME_REGRESSION ? "rose" : "fell";
+    size_t found = 0;
+    EACH(pair, comparison->pairs)
+        EACH(metric, pair->metrics) {
+            if (metric->kind != METRIC_LATENCY || metric->outcome != outcome ||
+                !isfinite(metric->change_percent) || found++ >= MOST_TOLD)
+                continue;
+            char *subject = subject_of(pair);
+            add_finding(findings, code,
+                        format("%s of %s %s from %s to %s.", metric->name, subject, code,
+                               time_words((int64_t)fmin(metric->value[0], 0x1p62)).text,
+                               time_words((int64_t)fmin(metric->value[1], 0x1p62)).text));
+            free(subject);
+        }
+    if (found > MOST_TOLD)
+        add_finding(findings, code, format("In all, %zu percentiles %s.", found, code));
+}
+
+struct warnings comparison_findings(const struct comparison *comparison)
+{
+    struct warnings findings = {0};
+    find_verdict(&comparison->notes->verdict, &findings);
+    find_moves(comparison, OUTCOME_REGRESSION, &findings);
+    /* Other work, or a run that missed the disk, can look like a faster disk. */
+    if (!comparison->doubt)
+        find_moves(comparison, OUTCOME_IMPROVED, &findings);
+    return findings;
 }
 
 void share_rows(const struct pair *pair, iolat_ranges ranges, struct shared_rows *shared)

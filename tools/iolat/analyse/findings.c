@@ -29,6 +29,8 @@ static const struct kind {
     {"fail", ALARM},
     {"undecided", ALARM},
     {"pass", NOTABLE},
+    {"rose", ALARM},
+    {"fell", NOTABLE},
     /* The figures are not what they seem. */
     {"served-from-cache", ALARM},
     {"not-durable", ALARM},
@@ -135,7 +137,7 @@ static void adopt(const struct result *result, struct warnings *findings)
             add_copy(findings, finding);
 }
 
-static void find_verdict(const struct verdict *verdict, struct warnings *findings)
+void find_verdict(const struct verdict *verdict, struct warnings *findings)
 {
     static const char *const codes[DECISIONS] = {"pass", "undecided", "fail"};
     if (verdict->outcome)

@@ -12,6 +12,9 @@
  */
 struct warnings findings_of(const struct result *result);
 
+/* Adds the finding that states a verdict, if there is one. */
+void find_verdict(const struct verdict *verdict, struct warnings *findings);
+
 /* Whether a finding with this code means that something is wrong. */
 bool finding_alarms(const char *code);
 

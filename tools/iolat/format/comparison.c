@@ -59,7 +59,8 @@ void write_comparison_json(FILE *out, const struct comparison *comparison, iolat
     const struct {
         const char *name;
         json_t *value;
-    } members[] = {{"a", side_json(comparison->sides[0])},
+    } members[] = {{"findings", shape_json(&warnings_shape, &notes->findings)},
+                   {"a", side_json(comparison->sides[0])},
                    {"b", side_json(comparison->sides[1])},
                    {"verdict", shape_json(&verdict_shape, &notes->verdict)},
                    {"warnings", shape_json(&warnings_shape, &notes->warnings)}};

@@ -78,6 +78,14 @@ static json_t *notice_json(const char *code, const char *message)
                      json_text(or_empty(message)), "alarms", finding_alarms(code));
 }
 
+static json_t *findings_json(const struct result *result)
+{
+    json_t *findings = must(json_array());
+    EACH(finding, result->findings)
+        json_array_append_new(findings, notice_json(finding->code, finding->message));
+    return findings;
+}
+
 static json_t *warnings_json(const struct result *result)
 {
     json_t *list = must(json_array());
@@ -139,11 +147,8 @@ void write_page_data(FILE *out, const struct result *result, iolat_ranges ranges
         APPEND(entries, (struct entry){series, hist_layout(series->hist), 0, is_open});
     }
     order_clear(&order);
-    json_t *findings = must(json_array());
-    EACH(finding, result->findings)
-        json_array_append_new(findings, notice_json(finding->code, finding->message));
-    write_data(out, json_pack("{so so s[o] so so so}", "findings", findings, "warnings",
-                              warnings_json(result), "runs", page_run(result), "timing",
+    write_data(out, json_pack("{so so s[o] so so so}", "findings", findings_json(result),
+                              "warnings", warnings_json(result), "runs", page_run(result), "timing",
                               timing_json(result), "sweep", page_sweep(result), "series",
                               series_json(entries, ranges)));
 }
@@ -196,9 +201,7 @@ void write_comparison_page_data(FILE *out, const struct comparison *comparison, 
         json_object_set_new(run, "input", json_text(comparison->sides[side]->name));
         json_array_append_new(runs, run);
     }
-    const struct verdict *verdict = &comparison->notes->verdict;
-    write_data(out, json_pack("{s[o] so so so so}", "findings",
-                              notice_json(verdict->outcome, verdict->message), "warnings",
-                              warnings_json(comparison->notes), "runs", runs, "pairs", tables,
-                              "series", series_json(entries, ranges)));
+    write_data(out, json_pack("{so so so so so}", "findings", findings_json(comparison->notes),
+                              "warnings", warnings_json(comparison->notes), "runs", runs, "pairs",
+                              tables, "series", series_json(entries, ranges)));
 }

@@ -95,8 +95,9 @@ void print_comparison(FILE *out, const struct comparison *comparison, iolat_rang
             line_add(&line, "%.19sZ", date_words(side->sum->started_unix_ns).text);
         line_end(&line);
     }
+    fputc('\n', out);
+    print_findings(out, comparison->notes);
     EACH(pair, comparison->pairs)
         print_pair(out, pair, ranges);
-    /* A result with no series prints as its warnings and its verdict. */
-    print_result(out, comparison->notes, ranges);
+    print_ending(out, comparison->notes);
 }

@@ -123,7 +123,7 @@ void print_warnings(FILE *out, struct warnings warnings)
         print_warning(out, warning, or_empty(warning->message));
 }
 
-static void print_findings(FILE *out, const struct result *result)
+void print_findings(FILE *out, const struct result *result)
 {
     EACH(finding, result->findings)
         print_paragraph(out, finding_alarms(finding->code) ? "! " : "- ", "%s",
@@ -149,6 +149,19 @@ static void print_verdicts(FILE *out, const struct result *result)
     else
         print_paragraph(out, "verdict: ", "%s. %s", or_empty(result->verdict.outcome),
                         or_empty(result->verdict.message));
+}
+
+/* The top of a long report has scrolled out of sight by now. */
+void print_ending(FILE *out, const struct result *result)
+{
+    fputs(result->warnings.count ? "\n" : "", out);
+    EACH(warning, result->warnings)
+        print_warning(out, warning,
+                      findings_tell(result, warning->message) ? "see the top of this report."
+                                                              : or_empty(warning->message));
+    if (result->status != RESULT_COMPLETE)
+        fprintf(out, "\nstatus: %s\n", result_status_names[result->status]);
+    print_verdicts(out, result);
 }
 
 /* A program's series are all in a table, which comes first. Others have a row only if folded. */
@@ -191,15 +204,7 @@ static void print_report(FILE *out, const struct result *result, iolat_ranges ra
     print_clock_section(out, result);
     print_bench_section(out, result);
     print_registry_section(out, result);
-    /* The top of a long report has scrolled out of sight by now. */
-    fputs(result->warnings.count ? "\n" : "", out);
-    EACH(warning, result->warnings)
-        print_warning(out, warning,
-                      findings_tell(result, warning->message) ? "see the top of this report."
-                                                              : or_empty(warning->message));
-    if (result->status != RESULT_COMPLETE)
-        fprintf(out, "\nstatus: %s\n", result_status_names[result->status]);
-    print_verdicts(out, result);
+    print_ending(out, result);
 }
 
 void print_result(FILE *out, const struct result *result, iolat_ranges ranges)

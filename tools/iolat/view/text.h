@@ -5,6 +5,10 @@
 #include "model/result.h"
 #include "util/terminal.h"
 
+/* A report's first lines, and its last: the warnings, the status and the verdict. */
+void print_findings(FILE *out, const struct result *result);
+void print_ending(FILE *out, const struct result *result);
+
 /* The findings, the series, each section that has a printer, the warnings and the verdict. */
 void print_result(FILE *out, const struct result *result, iolat_ranges ranges);
 

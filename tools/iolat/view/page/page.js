@@ -30,12 +30,11 @@ const warnings = () =>
   report.warnings.map(({ code, message }) =>
     html("p", { class: "warning" }, html("strong", {}, `${code} `), sentence(message)));
 
-// A result's weighty warnings are among its findings. A comparison has only its verdict there.
+// A result's weighty warnings are among its findings. A comparison has none there.
 function findings() {
   const finding = ({ code, message, alarms }) => {
     const tone = ["pass", "undecided"].includes(code) ? code : alarms ? "alarm" : "";
-    const verdict = report.pairs && `Verdict: ${code}. `;
-    return html("p", { class: `finding ${tone}` }, verdict, sentence(message));
+    return html("p", { class: `finding ${tone}` }, sentence(message));
   };
   const all = [...report.findings.map(finding), ...(report.pairs ? warnings() : [])];
   return all.length > 0 && html("section", { class: "card", id: "findings" }, all);
