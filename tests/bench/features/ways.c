@@ -2,6 +2,8 @@
  * `ways FOLDER WAY...`: for each way of doing cached I/O, prints the nanoseconds of one operation,
  * as the median of some batches. The folder holds files of 4 KiB, named 0 to 1999.
  */
+#include "../measure.h"
+
 #include <aio.h>
 #include <err.h>
 #include <fcntl.h>
@@ -14,7 +16,6 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -132,19 +133,6 @@ static const struct way {
     {"exec", by_exec, 10},
 };
 
-static double now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
-
-static int rising(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
-
 static double median_ns(const struct way *way)
 {
     double each_ns[BATCHES];
@@ -155,8 +143,7 @@ static double median_ns(const struct way *way)
             way->run(way->count);
         each_ns[batch] = (now_ns() - start_ns) / done;
     }
-    qsort(each_ns, BATCHES, sizeof *each_ns, rising);
-    return each_ns[BATCHES / 2];
+    return median(each_ns, BATCHES);
 }
 
 int main(int argc, char **argv)

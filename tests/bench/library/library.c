@@ -2,6 +2,7 @@
  * library FILE CASE...: times cases of the library beside their peers, interleaved. It prints a
  * line a round, with the nanoseconds that one operation of each case took.
  */
+#include "../measure.h"
 #include "source/bench/proposal.h"
 
 #include <iolat/iolat.h>
@@ -195,28 +196,19 @@ static void prepare(void)
     reads = iolat_registry_series(registry, &(iolat_label){"io_type", IOLAT_IO_READ}, 1);
 }
 
-static int compare(const void *a, const void *b)
-{
-    int64_t difference = *(const int64_t *)a - *(const int64_t *)b;
-    return (difference > 0) - (difference < 0);
-}
-
 static void print_round(const struct bench_case **chosen, int count)
 {
-    int64_t turn_ns[MAX_CASES][TURNS];
+    double turn_ns[MAX_CASES][TURNS];
     for (int turn = 0; turn < TURNS; turn++) {
         int first = (int)(lrand48() % count);
         for (int i = first; i < first + count; i++) {
-            int64_t start_ns = proposal_now_ns();
+            double start_ns = now_ns();
             chosen[i % count]->run();
-            turn_ns[i % count][turn] = proposal_now_ns() - start_ns;
+            turn_ns[i % count][turn] = now_ns() - start_ns;
         }
     }
-    for (int i = 0; i < count; i++) {
-        int64_t *middle_ns = &turn_ns[i][TURNS / 2];
-        qsort(turn_ns[i], TURNS, sizeof(int64_t), compare);
-        printf("%f ", (double)*middle_ns / (double)chosen[i]->operations);
-    }
+    for (int i = 0; i < count; i++)
+        printf("%f ", median(turn_ns[i], TURNS) / (double)chosen[i]->operations);
     putchar('\n');
 }
 

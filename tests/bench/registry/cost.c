@@ -4,6 +4,7 @@
  * batch of the same round, as JSON. `cost METHOD` instead runs one method until it is killed.
  * `cost threaded` first starts a thread, after which libc's calls take a longer way.
  */
+#include "../measure.h"
 #include "source/bench/proposal.h"
 
 #include <iolat/iolat.h>
@@ -114,11 +115,6 @@ static bool set_up(void)
     return true;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 _Static_assert(METHODS == 8, "each odd stride must visit every method");
 
 static void compare(void)
@@ -136,8 +132,7 @@ static void compare(void)
             added[method][round] = ns[method] - (method ? ns[UNTIMED] : 0);
     }
     for (size_t method = 0; method < METHODS; method++) {
-        qsort(added[method], ROUNDS, sizeof(double), ascending);
-        printf("%s\"%s\": %.2f", method ? ", " : "{", names[method], added[method][ROUNDS / 2]);
+        printf("%s\"%s\": %.2f", method ? ", " : "{", names[method], median(added[method], ROUNDS));
     }
     puts("}");
 }

@@ -2,31 +2,19 @@
  * `calls FILE BATCHES`: for each line on its input, prints the nanoseconds of a cached 4 KiB pread
  * and of getppid, as the medians of some batches.
  */
+#include "../measure.h"
+
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
     BATCH = 1000,
     MOST_BATCHES = 1001
 };
-
-static double now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
-
-static int rising(const void *left, const void *right)
-{
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
-}
 
 static double median_ns(int fd, bool reads, size_t batches)
 {
@@ -40,8 +28,7 @@ static double median_ns(int fd, bool reads, size_t batches)
                 abort();
         each_ns[batch] = (now_ns() - start_ns) / BATCH;
     }
-    qsort(each_ns, batches, sizeof *each_ns, rising);
-    return each_ns[batches / 2];
+    return median(each_ns, batches);
 }
 
 int main(int argc, char **argv)

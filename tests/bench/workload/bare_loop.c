@@ -5,6 +5,7 @@
  * Built with TIMED, it also reads the clock and records, and does no more.
  * Built with DISTINCT, it instead makes each block new before writing it, as iolat does.
  */
+#include "../measure.h"
 #include "source/workload/buffer.h"
 
 #include <iolat/iolat.h>
@@ -16,7 +17,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -135,13 +135,6 @@ static unsigned refill_round(void)
     return ROUND;
 }
 
-static double seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 int main(int argc, char **argv)
 {
     bool direct = argc == 7 && strcmp(argv[6], "direct") == 0;
@@ -159,11 +152,11 @@ int main(int argc, char **argv)
                   io_uring_register_files(&ring, &fd, 1) || io_uring_register_ring_fd(&ring) < 0))
         errx(1, "cannot set up io_uring");
 
-    double start = seconds();
-    double end = start + strtod(argv[5], NULL);
+    double start_ns = now_ns();
+    double end_ns = start_ns + strtod(argv[5], NULL) * 1e9;
     double done = 0;
-    while (seconds() < end)
+    while (now_ns() < end_ns)
         done += !depth ? sync_round() : direct ? refill_round() : batch_round();
-    printf("%f\n", (seconds() - start) * 1e9 / done);
+    printf("%f\n", (now_ns() - start_ns) / done);
     return 0;
 }
