@@ -1,6 +1,7 @@
 """The sentences that open every report, and the order and folding of its series."""
 
 import errno
+import itertools
 import json
 import random
 import re
@@ -80,7 +81,8 @@ def test_two_humps_are_given_with_their_share(report, quick, slow_ones):
     [
         ([2, 2, 9, 9], "at about 2027-01-15T08:00:10Z, the median of read rose"),
         ([9, 2, 2, 2], "at about 2027-01-15T08:00:05Z, the median of read fell"),
-        ([2, 9, 2, 2], "and 5.00 s later it went back"),
+        ([2, 30, 6, 6], "and 5.00 s later it fell to "),
+        ([2, 9, 2, 2], "and 5.00 s later it fell to "),
     ],
 )
 def test_a_change_is_given_with_its_time_and_is_not_also_two_humps(report, levels, words):
@@ -89,7 +91,60 @@ def test_a_change_is_given_with_its_time_and_is_not_also_two_humps(report, level
     assert codes(found) == ["time", "change"]
     [message] = said(found, "change")
     assert words in message
-    assert sorted(milliseconds(message)) == pytest.approx([2, 9], rel=0.03)
+    steps = [ms for ms, _ in itertools.groupby(levels)]
+    assert milliseconds(message) == pytest.approx(steps, rel=0.03)
+
+
+def test_a_dip_before_a_lasting_rise_is_not_said_to_have_ended(report):
+    levels = [3] * 2 + [2] * 8 + [20] * 10
+    latencies = [ns for i, ms in enumerate(levels) for ns in draw(100, ms * MS, 0.1, seed=i)]
+    [message] = said(report(make_series(latencies, (7,), 20 * SECOND, 20)), "change")
+    assert "rose" in message and milliseconds(message) == pytest.approx([2.1, 20], rel=0.05)
+
+
+def test_the_time_of_stalls_is_not_put_down_to_a_hump(report):
+    latencies = draw(300, 1000, 0.1) + draw(700, 20_000, 0.1) + [90 * MS] * 5
+    [message] = said(report(make_series(latencies)), "two-humps")
+    assert message.endswith("70% of the operations.")
+
+
+def test_the_share_of_syncs_leaves_out_a_backlog(report):
+    times = {"commit": (10, 900), "fsync": (8, 8), "write": (2, 892)}
+    series = [
+        make_series([ms * MS] * 50, io_type=io_type, measure=measure)
+        for io_type, both in times.items()
+        for measure, ms in zip(("service", "response"), both, strict=True)
+    ]
+    assert (
+        "Syncs took 80% of the commits' service"
+        in said(report(*series, command="write"), "time")[0]
+    )
+
+
+@pytest.mark.parametrize(("written", "stalls"), [(4096, 1), (500 << 20, 0)])
+def test_a_sync_has_time_for_what_was_written(report, written, stalls):
+    writes = make_series([MS], io_type="write") | {"bytes": written}
+    sync = make_series([300 * MS], io_type="fsync")
+    found = report(writes, sync, command="trace", slowest=[slow(300, io_type="fsync")])
+    assert len(said(found, "stall")) == stalls
+
+
+def test_a_stall_that_fills_the_list_does_not_hide_the_next(report):
+    latencies = draw(1000)
+    latencies[320:336], latencies[750:766] = [1500 * MS] * 16, [1100 * MS] * 16
+    held = [slow(1500, time="2027-01-15T08:00:01.750000Z")] * 10
+    series = make_series(latencies, (7,), 10 * SECOND, 100)
+    first, second = said(report(series, slowest=held, started_unix_ns=EPOCH_NS), "stall")
+    assert "08:00:01Z: 1.50 s" in first
+    assert re.search(r"100 ms after 2027-01-15T08:00:07.[56]00Z: 1.10 s in read.*least 32", second)
+
+
+def test_a_comparison_tells_of_a_hang_beside_a_small_rise(iolat, tmp_path):
+    a = save(tmp_path / "a.json", make_series([MS] * 2000))
+    b = save(tmp_path / "b.json", make_series([2 * MS] * 2000), unfinished=[slow(1600)])
+    found = iolat.json("compare", a, b, status=1)
+    assert codes(found)[:3] == ["fail", "stuck", "rose"]
+    assert said(found, "stuck")[0].startswith("In B: Still stuck")
 
 
 def test_operations_that_one_stall_held_up_are_one_finding(report):
@@ -116,7 +171,7 @@ def test_a_stall_in_a_file_with_no_list_of_operations_is_placed_by_its_interval(
     latencies = draw(100)
     latencies[75] = 3 * SECOND
     [message] = said(report(make_series(latencies, (7,), 10 * SECOND, 10)), "stall")
-    assert "in the 1.00 s after 7.00 s from the start: 3.00 s in read" in message
+    assert "in the 1.00 s after 7.000 s from the start: 3.00 s in read" in message
 
 
 def failing(errnos, **labels):

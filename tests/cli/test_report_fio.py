@@ -79,6 +79,7 @@ def test_jobs_that_wait_for_each_other_add_their_times(iolat, output):
 
 def test_jobs_are_told_apart_if_they_differ_or_on_request(iolat, output):
     output["jobs"].append(copy.deepcopy(output["jobs"][0]) | {"jobname": "other"})
+    output["jobs"][1]["job options"]["name"] = "other"
     assert len(read(iolat, output)["series"]) == 3
     assert len(read(iolat, output, "--group-by=job")["series"]) == 6
     output["jobs"][1]["job options"]["rw"] = "rw"
@@ -90,6 +91,81 @@ def test_a_group_of_unlike_jobs_is_not_described_as_its_last(iolat, output):
     output["jobs"].append({"jobname": "", "read": {"total_ios": 0}})
     reads = series(read(iolat, output), io_type="read")
     assert reads["labels"] == {"io_type": "read"} and "description" not in reads
+
+
+def compared(iolat, tmp_path, before, after):
+    for name, document in ("a", before), ("b", after):
+        (tmp_path / name).write_text(json.dumps(document))
+    gates = "--threshold=p50=10", "--filter=io_type=read"
+    return iolat.json("compare", tmp_path / "a", tmp_path / "b", *gates, status=None)
+
+
+def with_options(output, options, **global_options):
+    changed = copy.deepcopy(output) | {"global options": global_options}
+    own = changed["jobs"][0]["job options"]
+    own.pop("direct", None)
+    own |= options
+    return changed
+
+
+@pytest.mark.parametrize(
+    ("shared", "own", "cache"),
+    [
+        ({"direct": "1"}, {}, "direct"),
+        ({"direct": "1"}, {"buffered": "1"}, "buffered"),
+        ({"direct": "0", "buffered": "1"}, {"direct": "1"}, "direct"),
+        ({}, {"buffered": "0", "direct": "0"}, "buffered"),
+    ],
+)
+def test_the_later_of_direct_and_buffered_holds(iolat, output, shared, own, cache):
+    assert read(iolat, with_options(output, own, **shared))["workload"]["cache"] == cache
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({"fdatasync": "1"}, {"fdatasync": "32"}),
+        ({}, {"rwmixread": "90"}),
+        ({"rwmixread": "10"}, {"rwmixwrite": "10"}),
+        ({}, {"random_distribution": "zipf:2"}),
+        ({}, {"ioengine": "null"}),
+    ],
+)
+def test_lighter_work_does_not_pass(iolat, output, tmp_path, before, after):
+    before, after = with_options(output, before), with_options(output, after)
+    assert compared(iolat, tmp_path, before, before)["verdict"]["outcome"] == "pass"
+    found = compared(iolat, tmp_path, before, after)
+    assert found["verdict"]["outcome"] == "undecided"
+    assert "different-workloads" in warning_codes(found)
+
+
+def test_a_group_is_known_by_its_time_and_passes_only_beside_a_like_one(iolat, output, tmp_path):
+    group = copy.deepcopy(output)
+    job = group["jobs"][0]
+    job["read"]["runtime"] = job["write"]["runtime"] = 1000
+    job["job_runtime"] = 2000
+    assert warning_codes(read(iolat, group)) == {"fio-group"}
+    assert compared(iolat, tmp_path, output, group)["verdict"]["outcome"] == "undecided"
+    assert compared(iolat, tmp_path, group, group)["verdict"]["outcome"] == "pass"
+    larger = copy.deepcopy(group)
+    larger["jobs"][0]["read"]["io_bytes"] *= 16
+    assert "differ in size" in compared(iolat, tmp_path, larger, group)["verdict"]["message"]
+
+
+def test_a_synchronous_engine_has_a_depth_of_one(iolat, output):
+    for engine, depth in ("psync", 1), ("libaio", 32):
+        changed = with_options(output, {"ioengine": engine, "iodepth": "32"})
+        assert read(iolat, changed)["workload"]["depth"] == depth
+
+
+def test_a_coarse_log_gives_ranges_and_no_pass(iolat, tmp_path):
+    log = tmp_path / "a_clat_hist.1.log"
+    log.write_text("1000, 0, 4096, " + ", ".join(["0"] * 11 + ["5000"] + ["0"] * 17) + "\n")
+    assert "p50 65.5 us to 131 us" in iolat("report", log).stdout.replace("µ", "u")
+    assert series(iolat.json("report", log))["percentiles_ns"] == {}
+    (tmp_path / "b_clat_hist.1.log").write_text(log.read_text())
+    text = iolat("compare", log, tmp_path / "b_clat_hist.1.log", status=4).stdout
+    assert "too roughly" in text and "not known closely" in text
 
 
 def test_a_group_is_not_described_by_options_that_cannot_have_written(iolat, output):

@@ -40,6 +40,15 @@ def test_a_stall_and_a_pause_lie_at_their_clock_times_in_every_map(show, browser
     assert "failed" in tooltip_at(browser, ".failed", 0.001)
 
 
+def test_a_stall_that_is_in_no_list_is_marked_by_its_interval(show, browser, tmp_path):
+    latencies = [10**5] * 1000
+    latencies[750] = 2 * SECOND
+    show(save(tmp_path / "a.json", make_series(latencies, (7,), 10 * SECOND, 100)))
+    assert len(browser.boxes(".band.stall")) == 1
+    tip = tooltip_at(browser, ".mark.stall")
+    assert "2.00 s read, somewhere in this time" in tip and "5.5 s to 7.6 s" in tip
+
+
 def test_the_slowest_list_links_to_its_marks(show, browser, troubled_run):
     show(troubled_run)
     slowest = table_rows(browser, ".events")[0]

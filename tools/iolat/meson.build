@@ -29,6 +29,7 @@ command_sources = files(
   'analyse/table_clock.c',
   'analyse/table_pair.c',
   'analyse/timeline.c',
+  'analyse/unlisted.c',
   'analyse/watch.c',
   'analyse/wording.c',
   'cmd/bench.c',

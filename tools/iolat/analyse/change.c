@@ -94,7 +94,7 @@ static double mean_ns(const iolat_hist *hist)
     return (double)summary.sum_ns / (double)summary.count;
 }
 
-/* A bucket that is wider than the threshold can hide the whole rise, but the mean is exact. */
+/* A bucket that is wider than the threshold can hide the whole rise, but not from an exact mean. */
 static bool may_hide_rise(const iolat_hist *before, const iolat_hist *after, struct gate gate)
 {
     double count = (double)iolat_hist_count(before);
@@ -102,7 +102,9 @@ static bool may_hide_rise(const iolat_hist *before, const iolat_hist *after, str
     double low_ns = (double)bucket.low_ns;
     return rose_by(low_ns, (double)bucket.high_ns, gate.threshold_percent) &&
            rose_by(low_ns, (double)dense_percentile(after, gate.percent), gate.threshold_percent) &&
-           rose_by(mean_ns(before), mean_ns(after), gate.threshold_percent);
+           (iolat_hist_summary(before).extremes_are_bounds ||
+            iolat_hist_summary(after).extremes_are_bounds ||
+            rose_by(mean_ns(before), mean_ns(after), gate.threshold_percent));
 }
 
 enum outcome judge_percentile(const struct sample *before, const struct sample *after, size_t gate)

@@ -97,8 +97,8 @@ static void add_percentile(struct pair *pair, const struct sample samples[2], si
         bool shown =
             outcome == OUTCOME_REGRESSION ||
             iolat_percentile_supported(samples[side].series->hist->summary.count, gate.percent);
-        judgement.value[side] =
-            shown ? (double)dense_percentile(samples[side].hist, gate.percent) : NAN;
+        struct bounds bounds = percentile_bounds(samples[side].hist, NULL, gate.percent);
+        judgement.value[side] = shown && bounds_are_tight(bounds) ? (double)bounds.high_ns : NAN;
     }
     add_gate(pair, gate, judgement);
 }
@@ -161,6 +161,14 @@ static bool leaves_out_waits(const struct result *sum)
            !(sum->environment.fio && same_text(sum->workload.latency, "lat"));
 }
 
+/* fio's output does not always say what its jobs did. */
+static bool sizes_differ(const struct series *before, const struct series *after)
+{
+    double a = (double)before->bytes * (double)series_summary(after).count;
+    double b = (double)after->bytes * (double)series_summary(before).count;
+    return a > 0 && b > 0 && fmax(a, b) > 1.5 * fmin(a, b);
+}
+
 static void add_pair(struct comparison *comparison, const struct series *before,
                      const struct series *after, iolat_layout layout)
 {
@@ -182,8 +190,11 @@ static void add_pair(struct comparison *comparison, const struct series *before,
     struct metric *rate = add_metric(pair, "rate", METRIC_RATE, rate_of(before), rate_of(after));
     if (leaves_out_waits(sides[1]->sum) && rate->value[0] / rate->value[1] >= CAPACITY_CHANGE)
         doubt(comparison,
-              "B did a fifth fewer operations a second, and may have waited where these "
-              "figures do not show: in submission, or in syncs.");
+              "B did a fifth fewer operations a second. These figures need not show why, as they "
+              "leave out the wait in submission or in syncs.");
+    if (same_text(sum->command, "fio") && sizes_differ(before, after))
+        doubt(comparison,
+              "The operations of A and B differ in size, so B's figures cannot clear it.");
     if (by_rate)
         rate->outcome = judge_capacity(rate);
     if (!pair_has_histograms(pair))
@@ -315,7 +326,7 @@ static void check_workloads(struct comparison *comparison)
     if (in_work)
         doubt(comparison, "A and B did different work, so B's figures cannot clear it.");
     if (before->mixed_work != after->mixed_work)
-        doubt(comparison, "The runs of one side did different work from one another.");
+        doubt(comparison, "One side mixes runs or jobs that may have done different work.");
     free(in_work);
     free(in_all);
 }

@@ -4,6 +4,8 @@
 
 #include "analyse/change.h"
 
+#include <math.h>
+
 enum metric_kind {
     METRIC_RATE,    /* operations a second */
     METRIC_LATENCY, /* nanoseconds: a percentile, or the maximum */
@@ -24,6 +26,13 @@ struct metric {
 static inline bool metric_is_in_ns(const struct metric *metric)
 {
     return metric->kind == METRIC_LATENCY || metric->kind == METRIC_RESTED;
+}
+
+/* Whether it is in doubt because an input gives only a range for it. */
+static inline bool metric_is_vague(const struct metric *metric)
+{
+    return metric->kind == METRIC_LATENCY && metric->outcome == OUTCOME_NOISE &&
+           isnan(metric->value[0] + metric->value[1]);
 }
 
 struct pair {
@@ -65,7 +74,7 @@ void share_rows(const struct pair *pair, iolat_ranges ranges, struct shared_rows
 /* The sentence that tells of the weightiest cause, or of the first among equals; to free. */
 char *comparison_message(const struct comparison *comparison, enum decision decision);
 
-/* Its verdict, and then the percentiles that regressed or improved. */
+/* Its verdict, each side's alarms, and the percentiles that regressed or improved. */
 struct warnings comparison_findings(const struct comparison *comparison);
 
 #endif

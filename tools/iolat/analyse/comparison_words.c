@@ -44,7 +44,10 @@ static char *metric_sentence(const struct pair *pair, const struct metric *metri
     bool failed = metric->outcome == OUTCOME_REGRESSION;
     bool named = metric->kind == METRIC_LATENCY;
     char *sentence =
-        metric->outcome == OUTCOME_TOO_FEW
+        metric_is_vague(metric) ? format("The inputs give %s of %s too roughly to judge it. fio's "
+                                         "json+ or its latency log would tell.",
+                                         metric->name, subject)
+        : metric->outcome == OUTCOME_TOO_FEW
             ? format("There are too few samples to judge %s of %s. Run longer, or choose what to "
                      "gate with --threshold and --filter.",
                      named ? metric->name : "a stall", subject)
@@ -89,10 +92,26 @@ static void find_moves(const struct comparison *comparison, enum outcome outcome
         add_finding(findings, code, format("In all, %zu percentiles %s.", found, code));
 }
 
+/* A percentile says nothing of a hang, an error or a stall. A side's own verdict is beside the
+ * point. */
+static void find_trouble(const struct side *side, const char *letter, struct warnings *findings)
+{
+    struct result sum = *side->sum;
+    sum.verdict = (struct verdict){0};
+    struct warnings own = findings_of(&sum);
+    EACH(finding, own)
+        if (finding_alarms(finding->code))
+            add_finding(findings, finding->code,
+                        format("In %s: %s", letter, or_empty(finding->message)));
+    shape_clear(&warnings_shape, &own);
+}
+
 struct warnings comparison_findings(const struct comparison *comparison)
 {
     struct warnings findings = {0};
     find_verdict(&comparison->notes->verdict, &findings);
+    find_trouble(comparison->sides[1], "B", &findings);
+    find_trouble(comparison->sides[0], "A", &findings);
     find_moves(comparison, OUTCOME_REGRESSION, &findings);
     /* Other work, or a run that missed the disk, can look like a faster disk. */
     if (!comparison->doubt)

@@ -71,8 +71,8 @@ static const struct kind {
     {"idle", NOTABLE},
     {"nothing-stands-out", CALM},
     {"not-cached", NOTABLE},
+    {"scheduler-tail", NOTABLE},
     {"declined", CALM},
-    {"scheduler-tail", CALM},
     {"interrupted", CALM},
     {"running", CALM},
 };

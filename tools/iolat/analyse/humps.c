@@ -83,18 +83,22 @@ bool find_humps(const struct series *series, struct warnings *findings)
     if (!valley)
         return false;
     double slow = 100 * sum_of(bins.counts, valley, BINS) / (double)series->hist->summary.count;
-    double slow_time = sum_of(bins.times_ns, valley, BINS) / sum_of(bins.times_ns, 0, BINS);
+    double slow_ns = sum_of(bins.times_ns, valley, BINS);
+    double slow_time = slow_ns / sum_of(bins.times_ns, 0, BINS);
+    int64_t usual_ns = hist_percentile(series->hist, 100 - slow / 2);
+    int decimals = slow < 1 ? 2 : slow < 10;
     char *text = copy_text("Two humps in ");
     add_place(&text, series->labels, NULL);
     append_text(&text,
                 ": the quick operations take about %s, and the slow ones about %s. The slow ones "
-                "are %.*f%% of the operations, and %s%.0f%% of the time.",
+                "are %.*f%% of the operations",
                 time_words(hist_percentile(series->hist, (100 - slow) / 2)).text,
-                time_words(hist_percentile(series->hist, 100 - slow / 2)).text,
-                slow < 1                         ? 2
-                : slow<10, slow, slow_time> 0.99 ? "over "
-                                                 : "",
-                fmin(99, 100 * slow_time));
+                time_words(usual_ns).text, decimals, slow);
+    /* Otherwise that time is not the hump's, but that of a tail or a stall beyond it. */
+    if (slow_ns <= 2 * (double)usual_ns * sum_of(bins.counts, valley, BINS))
+        append_text(&text, ", and %s%.0f%% of the time", slow_time > 0.99 ? "over " : "",
+                    fmin(99, 100 * slow_time));
+    append_text(&text, ".");
     add_finding(findings, "two-humps", text);
     return true;
 }

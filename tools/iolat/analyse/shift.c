@@ -49,8 +49,40 @@ struct stretch {
     size_t from, to;
 };
 
-/* One that begins the run is found as the stretch that follows it. All zeros for none. */
-static struct stretch most_unlike(struct timeline_sums all)
+static double time_ns_of(struct timeline_sums all, struct stretch part)
+{
+    return all.items[part.to].time_ns - all.items[part.from].time_ns;
+}
+
+/* The mean of its intervals' levels; NAN if it is too short to be a side of a change. */
+static double level_of(struct timeline_sums all, struct stretch part)
+{
+    struct sums first = all.items[part.from], last = all.items[part.to];
+    bool is_long = part.to - part.from >= FEWEST_INTERVALS &&
+                   time_ns_of(all, part) >= SHORTEST_NS &&
+                   last.operations - first.operations >= FEWEST_OPERATIONS;
+    return is_long ? (last.level - first.level) / time_ns_of(all, part) : NAN;
+}
+
+/* The variance that a level for each part explains; 0 unless each is a step from the one before. */
+static double explained_by(struct timeline_sums all, struct stretch middle)
+{
+    size_t count = all.count - 1;
+    const struct stretch parts[] = {{0, middle.from}, middle, {middle.to, count}};
+    double mean = all.items[count].level / all.items[count].time_ns;
+    double explained = 0, before = INFINITY;
+    for (size_t i = 0; i < LENGTH(parts) && parts[i].from < count; i++) {
+        double level = level_of(all, parts[i]);
+        if (isnan(level) || (middle.to < count && fabs(level - before) < log(LEAST_RATIO)))
+            return 0;
+        explained += (level - mean) * (level - mean) * time_ns_of(all, parts[i]);
+        before = level;
+    }
+    return explained;
+}
+
+/* The stretch after the first change: up to a second one, or to the end. All zeros for none. */
+static struct stretch most_unlike(struct timeline_sums all, bool has_second)
 {
     size_t count = all.count - 1;
     struct sums total = all.items[count];
@@ -59,18 +91,9 @@ static struct stretch most_unlike(struct timeline_sums all)
         LEAST_EXPLAINED * (total.square - total.level * total.level / fmax(1, total.time_ns));
     size_t stride = 1 + count / (MOST_INTERVALS + 1); /* a file from elsewhere can have more */
     for (size_t from = 1; from < count; from += stride) {
-        for (size_t to = count; to >= from + FEWEST_INTERVALS; to -= to > stride ? stride : to) {
-            double inside_ns = all.items[to].time_ns - all.items[from].time_ns;
-            double outside_ns = total.time_ns - inside_ns;
-            double operations = all.items[to].operations - all.items[from].operations;
-            if (count - (to - from) < FEWEST_INTERVALS ||
-                fmin(inside_ns, outside_ns) < SHORTEST_NS ||
-                fmin(operations, total.operations - operations) < FEWEST_OPERATIONS)
-                continue;
-            double level = all.items[to].level - all.items[from].level;
-            double step = level / inside_ns - (total.level - level) / outside_ns;
-            double explained = step * step * inside_ns * outside_ns / total.time_ns;
-            if (explained > best) {
+        for (size_t to = has_second ? from + 1 : count; to < count + !has_second; to += stride) {
+            double explained = explained_by(all, (struct stretch){from, to});
+            if (explained > fmax(best, 0)) {
                 best = explained;
                 found = (struct stretch){from, to};
             }
@@ -80,16 +103,15 @@ static struct stretch most_unlike(struct timeline_sums all)
 }
 
 /*
- * The median of the intervals inside a stretch, or outside it. Theirs are coarse buckets, so the
+ * The median of the intervals of a stretch. Theirs are coarse buckets, so the
  * place within one is taken from the series' own histogram.
  */
 static int64_t median_ns(const struct series *series, struct timeline_sums all,
-                         struct stretch stretch, bool inside)
+                         struct stretch stretch)
 {
     struct hist *side = hist_empty(INTERVAL_LAYOUT);
-    for (size_t i = 0; i + 1 < all.count; i++)
-        if ((i >= stretch.from && i < stretch.to) == inside)
-            hist_add(&side, all.items[i].next->hist, INTERVAL_LAYOUT);
+    for (size_t i = stretch.from; i < stretch.to; i++)
+        hist_add(&side, all.items[i].next->hist, INTERVAL_LAYOUT);
     double left = (double)side->summary.count / 2;
     struct hist_walk middle = {0};
     while (hist_next(side, &middle) && left > (double)middle.bucket.count)
@@ -107,27 +129,45 @@ static int64_t median_ns(const struct series *series, struct timeline_sums all,
     return max64(1, ns);
 }
 
+static bool is_step(int64_t from_ns, int64_t to_ns)
+{
+    return fabs(log((double)to_ns / (double)from_ns)) >= log(LEAST_RATIO);
+}
+
+static bool tell(const struct result *result, const struct series *series, struct timeline_sums all,
+                 struct stretch middle, struct warnings *findings)
+{
+    if (!middle.to)
+        return false;
+    const struct interval *first = all.items[middle.from].next;
+    const struct interval *second = all.items[middle.to].next;
+    int64_t before_ns = median_ns(series, all, (struct stretch){0, middle.from});
+    int64_t ns = median_ns(series, all, middle);
+    int64_t after_ns =
+        second ? median_ns(series, all, (struct stretch){middle.to, all.count - 1}) : 0;
+    if (!is_step(before_ns, ns) || (second && !is_step(ns, after_ns)))
+        return false;
+    char *text = copy_text("A change during the run: at about ");
+    add_moment(&text, result, first->start_ns, false);
+    append_text(&text, ", the median of ");
+    add_place(&text, series->labels, NULL);
+    append_text(&text, " %s from about %s to %s", ns > before_ns ? "rose" : "fell",
+                time_words(before_ns).text, time_words(ns).text);
+    if (second)
+        append_text(&text, ", and %s later it %s to %s",
+                    time_words(second->start_ns - first->start_ns).text,
+                    after_ns > ns ? "rose" : "fell", time_words(after_ns).text);
+    append_text(&text, ".");
+    add_finding(findings, "change", text);
+    return true;
+}
+
 bool find_shift(const struct result *result, const struct series *series, struct warnings *findings)
 {
     struct timeline_sums all = sums_of(series);
-    struct stretch stretch = series->hist->summary.count ? most_unlike(all) : (struct stretch){0};
-    int64_t before_ns = stretch.to ? median_ns(series, all, stretch, false) : 1;
-    int64_t after_ns = stretch.to ? median_ns(series, all, stretch, true) : 1;
-    bool found = fabs(log((double)after_ns / (double)before_ns)) >= log(LEAST_RATIO);
-    if (found) {
-        char *text = copy_text("A change during the run: at about ");
-        add_moment(&text, result, all.items[stretch.from].next->start_ns);
-        append_text(&text, ", the median of ");
-        add_place(&text, series->labels, NULL);
-        append_text(&text, " %s from about %s to %s", after_ns > before_ns ? "rose" : "fell",
-                    time_words(before_ns).text, time_words(after_ns).text);
-        const struct interval *back = all.items[stretch.to].next;
-        if (back)
-            append_text(&text, ", and %s later it went back",
-                        time_words(back->start_ns - all.items[stretch.from].next->start_ns).text);
-        append_text(&text, ".");
-        add_finding(findings, "change", text);
-    }
+    bool found = series->hist->summary.count &&
+                 (tell(result, series, all, most_unlike(all, true), findings) ||
+                  tell(result, series, all, most_unlike(all, false), findings));
     free(all.items);
     return found;
 }

@@ -50,7 +50,8 @@ static void note_work(struct side *side, const struct result *run)
         shape_copy(&workload_shape, &side->work->workload, &run->workload);
     }
     char *differences = method_differences(side->work, run, not_the_work());
-    side->mixed_work |= differences || result_has_warning(run, "mixed-workloads");
+    side->mixed_work |= differences || result_has_warning(run, "mixed-workloads") ||
+                        result_has_warning(run, "fio-group");
     free(differences);
 }
 

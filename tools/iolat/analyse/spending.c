@@ -70,7 +70,8 @@ static void tell_of_program(const struct result *result, struct warnings *findin
     add_percentiles(&text, most);
     append_text(&text, ")");
     add_cause(&text, most->waits, most_ns, NULL);
-    append_text(&text, ".");
+    append_text(&text, ".%s",
+                warnings_hold(*findings, "stuck") ? " That leaves out what is still stuck." : "");
     add_finding(findings, "time", text);
 }
 
@@ -82,13 +83,18 @@ static void add_latency(char **text, const struct result *result, const struct s
     append_text(text, ": ");
     add_percentiles(text, series);
     append_text(text, ".");
-    const struct series *sync =
-        series_is(series, "io_type", "commit") ? twin_of(result, series, "io_type", "fsync") : NULL;
+    /* A response also holds the wait for earlier commits. */
+    const struct series *commit =
+        is_echo(result, series) ? twin_of(result, series, "measure", "service") : series;
+    const struct series *sync = commit && series_is(commit, "io_type", "commit")
+                                    ? twin_of(result, commit, "io_type", "fsync")
+                                    : NULL;
     double share =
-        sync ? (double)series_summary(sync).sum_ns / (double)max64(1, series_summary(series).sum_ns)
+        sync ? (double)series_summary(sync).sum_ns / (double)max64(1, series_summary(commit).sum_ns)
              : 2;
     if (share <= 1)
-        append_text(text, " Syncs took %.0f%% of the commits' time.", 100 * share);
+        append_text(text, " Syncs took %.0f%% of the commits' %stime.", 100 * share,
+                    commit == series ? "" : "service ");
 }
 
 /* A workload waits for as long as it was asked to run, so its news is how long each one took. */
@@ -113,7 +119,8 @@ static void tell_of_turn(const struct result *result, struct series_list turn,
 static bool is_headline(const struct result *result, const struct series *series)
 {
     return series_summary(series).count && !series_is(series, "measure", "rested") &&
-           !is_neighbours(result, series) && !is_part_of_commit(result, series) &&
+           !series_is(series, "measure", "queued") && !is_neighbours(result, series) &&
+           !is_part_of_commit(result, series) &&
            !(series_is(series, "measure", "service") &&
              twin_of(result, series, "measure", "response"));
 }
@@ -129,11 +136,12 @@ void find_time(const struct result *result, struct order order, struct warnings 
             return;
     }
     struct series_list turns[MOST_TURNS] = {0};
+    const char *layer = main_layer(result);
     EACH(series, order.series) {
         size_t i = 0;
         while (i < MOST_TURNS && turns[i].count && !are_of_one_turn(turns[i].items[0], *series))
             i++;
-        if (i < MOST_TURNS && is_headline(result, *series))
+        if (i < MOST_TURNS && same_text(layer_of(*series), layer) && is_headline(result, *series))
             APPEND(turns[i], *series);
     }
     for (size_t i = 0; i < MOST_TURNS && turns[i].count; i++) {

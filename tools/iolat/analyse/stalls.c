@@ -1,6 +1,8 @@
 #include "analyse/stalls.h"
 
 #include "analyse/order.h"
+#include "analyse/steps.h"
+#include "analyse/unlisted.h"
 #include "analyse/wording.h"
 #include "util/units.h"
 
@@ -12,6 +14,7 @@
 
 enum {
     TIMES_THE_MEDIAN = 10,
+    NS_PER_BYTE = 20, /* 50 MB/s, which any sound disk manages */
     MOST_TOLD = 3
 };
 
@@ -22,13 +25,25 @@ static bool can_stall(const struct series *series)
            !series_is(series, "measure", "queued");
 }
 
-/* On a disk that is always slow, a slow operation is no stall. A program's lone call can be one. */
-static int64_t stall_floor_ns(const struct result *result, const struct series *series)
+/* The time that the data of an average operation can take. A sync's is what was written. */
+static int64_t transfer_ns(const struct result *result, const struct series *series)
 {
-    if (!series || (series_summary(series).count < 3 && is_of_a_program(result)))
+    const struct series *moved = series_is(series, "io_type", "fsync")
+                                     ? twin_of(result, series, "io_type", "write")
+                                     : series;
+    uint64_t bytes = moved ? moved->bytes / series_summary(series).count : 0;
+    return bytes < ALWAYS_NS ? (int64_t)bytes * NS_PER_BYTE : ALWAYS_NS;
+}
+
+/* On a disk that is always slow, a slow operation is no stall. A program's lone call can be one. */
+int64_t stall_floor_ns(const struct result *result, const struct series *series)
+{
+    if (!series)
         return SHORTEST_NS;
-    int64_t median_ns = min64(series_percentile(series, 50).high_ns, ALWAYS_NS);
-    return min64(ALWAYS_NS, max64(SHORTEST_NS, TIMES_THE_MEDIAN * median_ns));
+    bool is_lone = series_summary(series).count < 3 && is_of_a_program(result);
+    int64_t median_ns = is_lone ? 0 : min64(series_percentile(series, 50).high_ns, ALWAYS_NS);
+    int64_t usual_ns = max64(TIMES_THE_MEDIAN * median_ns, transfer_ns(result, series));
+    return min64(ALWAYS_NS, max64(SHORTEST_NS, usual_ns));
 }
 
 /* A sweep fills its queues on purpose. */
@@ -142,58 +157,54 @@ static bool overlap(const struct operation *a, const struct operation *b)
                      or_empty(labels_get(b->labels, "host")));
 }
 
-/* Returns how many it told. */
-static size_t tell_listed(const struct result *result, struct warnings *findings)
+static void tell_listed(const struct result *result, const struct operation *operation, char **text)
 {
-    const struct operation *told[MOST_TOLD];
+    if (operation->time)
+        append_text(text, ", at %.19sZ", operation->time);
+    append_text(text, ": ");
+    add_operation(text, result, operation);
+}
+
+static void tell_unlisted(const struct result *result, const struct unlisted_stall *stall,
+                          char **text)
+{
+    if (stall->interval) {
+        append_text(text, ", which ended in the %s after ",
+                    time_words(stall->interval->elapsed_ns).text);
+        add_moment(text, result, stall->interval->start_ns, true);
+    }
+    append_text(text, ": %s%s in ", stall->is_rough ? "about " : "",
+                time_words(stall->latency_ns).text);
+    add_place(text, stall->series->labels, NULL);
+    append_text(text, ".");
+}
+
+/* Returns how many it told. Those in the list are the slower, or they would not be there. */
+static size_t tell_worst(const struct result *result, struct warnings *findings)
+{
+    const struct operation *listed[MOST_TOLD];
     size_t count = 0;
     EACH(operation, result->slowest) {
         bool is_new = count < MOST_TOLD && is_stall(result, operation);
         for (size_t i = 0; i < count && is_new; i++)
-            is_new = !overlap(told[i], operation);
-        if (!is_new)
-            continue;
-        char *text = copy_text(count ? "Another stall" : "A stall");
-        if (operation->time)
-            append_text(&text, ", at %.19sZ", operation->time);
-        append_text(&text, ": ");
-        add_operation(&text, result, operation);
+            is_new = !overlap(listed[i], operation);
+        if (is_new)
+            listed[count++] = operation;
+    }
+    struct unlisted_stalls unlisted = unlisted_stalls_of(result, MOST_TOLD - count);
+    for (size_t i = 0; i < count + unlisted.count; i++) {
+        char *text = copy_text(i ? "Another stall" : "A stall");
+        if (i < count)
+            tell_listed(result, listed[i], &text);
+        else
+            tell_unlisted(result, &unlisted.items[i - count], &text);
+        if (!i && same_text(result->command, "record"))
+            append_text(&text,
+                        " A recording cannot tell whether the wait was for storage; a trace can.");
         add_finding(findings, "stall", text);
-        told[count++] = operation;
     }
-    return count;
-}
-
-/* Other tools keep no list of operations, and slow ones of another kind can fill ours. */
-static bool tell_unlisted(const struct result *result, struct warnings *findings)
-{
-    const struct series *worst = NULL;
-    struct operations listed = result->slowest;
-    int64_t below_ns = listed.count ? listed.items[listed.count - 1].latency_ns.value : FOREVER;
-    EACH(series, result->series) {
-        int64_t max_ns = series_summary(*series).max_ns;
-        if (max_ns < below_ns && (!worst || max_ns > series_summary(worst).max_ns) &&
-            holds_a_stall(result, *series))
-            worst = *series;
-    }
-    if (!worst)
-        return false;
-    const struct interval *when = NULL;
-    EACH(interval, worst->intervals)
-        if (!when || interval->hist->summary.max_ns > when->hist->summary.max_ns)
-            when = interval;
-    iolat_summary summary = series_summary(worst);
-    char *text = copy_text("A stall");
-    if (when && when->hist->summary.max_ns >= summary.max_ns / 2) {
-        append_text(&text, ", which ended in the %s after ", time_words(when->elapsed_ns).text);
-        add_moment(&text, result, when->start_ns);
-    }
-    append_text(&text, ": %s%s in ", summary.extremes_are_bounds ? "about " : "",
-                time_words(summary.max_ns).text);
-    add_place(&text, worst->labels, NULL);
-    append_text(&text, ".");
-    add_finding(findings, "stall", text);
-    return true;
+    free(unlisted.items);
+    return count + unlisted.count;
 }
 
 /* A commit is counted by its write and its sync, and a device only where no call was seen. */
@@ -214,12 +225,8 @@ static uint64_t count_stalled(const struct result *result)
 
 void find_stalls(const struct result *result, struct warnings *findings)
 {
-    size_t told = tell_listed(result, findings);
-    /* A histogram does not say which of its operations lay across a pause. */
-    if (result_has_warning(result, "paused") || result_has_warning(result, "scheduler-tail"))
-        return;
-    told = told ? told : tell_unlisted(result, findings);
-    uint64_t count = told ? count_stalled(result) : 0;
+    size_t told = tell_worst(result, findings);
+    uint64_t count = told && !lost_the_cpu(result) ? count_stalled(result) : 0;
     if (count > told)
         append_text(&findings->items[findings->count - 1].message,
                     " In all, at least %" PRIu64 " operations stalled.", count);

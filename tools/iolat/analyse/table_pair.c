@@ -40,7 +40,8 @@ static void add_metric(struct table *table, const struct metric *metric, unsigne
         table_add(table, "%s", "");
     else
         table_add(table, "%+g%%", metric->threshold_percent);
-    table_add(table, "%s", remarks[metric->outcome]);
+    table_add(table, "%s",
+              metric_is_vague(metric) ? "not known closely" : remarks[metric->outcome]);
 }
 
 struct table pair_table(const struct pair *pair, unsigned flags)

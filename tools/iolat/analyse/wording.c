@@ -39,6 +39,8 @@ void add_cause(char **text, const struct waits *waits, int64_t total_ns, const c
                     cause_words(cause));
     if (cause == CAUSE_OTHER && function)
         append_text(text, ", in %s", function);
+    else if (cause == CAUSE_OTHER)
+        append_text(text, " (for asynchronous I/O, it never is)");
 }
 
 /* Appends the first of some labels that is there, and takes it out. */
@@ -79,13 +81,15 @@ void add_place(char **text, struct labels labels, const char *path)
     labels_clear(&rest);
 }
 
-void add_moment(char **text, const struct result *result, int64_t since_start_ns)
+void add_moment(char **text, const struct result *result, int64_t since_start_ns, bool to_the_ms)
 {
     int64_t started_ns = result->started_unix_ns;
     if (started_ns)
         append_text(
-            text, "%.19sZ",
+            text, "%.*sZ", to_the_ms ? 23 : 19,
             date_words(started_ns + min64(since_start_ns, INT64_MAX - max64(started_ns, 0))).text);
+    else if (to_the_ms)
+        append_text(text, "%.3f s from the start", (double)since_start_ns / 1e9);
     else
         append_text(text, "%s from the start", time_words(since_start_ns).text);
 }

@@ -17,7 +17,7 @@ void add_cause(char **text, const struct waits *waits, int64_t total_ns, const c
 void add_place(char **text, struct labels labels, const char *path);
 
 /* Appends a moment of a result: its date, or for want of one, its distance from the start. */
-void add_moment(char **text, const struct result *result, int64_t since_start_ns);
+void add_moment(char **text, const struct result *result, int64_t since_start_ns, bool to_the_ms);
 
 /* It takes over the message. */
 void add_finding(struct warnings *findings, const char *code, char *message);

@@ -45,9 +45,33 @@ static const char *pattern(const json_t *options)
     return strncmp(get_text(options, "rw"), "rand", 4) == 0 ? "random" : "sequential";
 }
 
+/* The two options set one flag, so the later one holds. */
 static bool is_direct(const json_t *options)
 {
-    return is_on(options, "direct") || strcmp(get_text(options, "buffered"), "0") == 0;
+    bool direct = false;
+    const char *name;
+    json_t *value;
+    json_object_foreach((json_t *)options, name, value)
+        if (same_text(name, "direct") || same_text(name, "buffered"))
+            direct = is_on(options, name) == same_text(name, "direct");
+    return direct;
+}
+
+/* These have one operation in flight, unless other threads submit for them. */
+static const char *depth(const json_t *options)
+{
+    static const char *const engines[] = {"sync", "psync", "pvsync", "pvsync2", "mmap"};
+    for (size_t i = 0; i < LENGTH(engines); i++)
+        if (same_text(text_or(options, "ioengine", "psync"), engines[i]) &&
+            !same_text(get_text(options, "io_submit_mode"), "offload"))
+            return "1";
+    return text_or(options, "iodepth", "1");
+}
+
+bool fio_missed_the_disk(const json_t *options, double mean_ns)
+{
+    return same_text(get_text(options, "ioengine"), "null") ||
+           (is_direct(options) && mean_ns > 0 && mean_ns < INSTANT_NS);
 }
 
 static const char *sync_method(const json_t *options)
@@ -67,6 +91,25 @@ const char *fio_sync_type(const json_t *options)
     return is_on(options, "sync_file_range") && !flushes ? "writeback" : "fsync";
 }
 
+static void add_refinements(json_t *workload, const json_t *options)
+{
+    const char *mode = get_text(options, "rw");
+    const char *method = sync_method(options);
+    const char *spread = text_or(options, "random_distribution", "random");
+    if (same_text(method, "fsync") || same_text(method, "fdatasync"))
+        json_object_set_new(workload, "sync_every",
+                            number_or_text(options, text_or(options, method, "1")));
+    if (strstr(mode, "rw") || strstr(mode, "readwrite")) {
+        long writes = strtol(text_or(options, "rwmixwrite", "50"), NULL, 10);
+        json_object_set_new(workload, "read_percent",
+                            json_object_get(options, "rwmixread")
+                                ? number_or_text(options, get_text(options, "rwmixread"))
+                                : json_integer(100 - writes % 101));
+    }
+    if (same_text(pattern(options), "random") && !same_text(spread, "random"))
+        json_object_set_new(workload, "pattern", json_text(spread));
+}
+
 json_t *fio_workload(const json_t *options)
 {
     if (!options)
@@ -74,13 +117,14 @@ json_t *fio_workload(const json_t *options)
     const char *engine = text_or(options, "ioengine", "psync");
     json_t *workload = must(json_pack(
         "{so so so so ss ss ss}", "engine", json_text(strcmp(engine, "psync") ? engine : "sync"),
-        "depth", number_or_text(options, text_or(options, "iodepth", "1")), "jobs",
+        "depth", number_or_text(options, depth(options)), "jobs",
         number_or_text(options, text_or(options, "numjobs", "1")), "block_size",
         number_or_text(options, block_size(options)), "pattern", pattern(options), "cache",
         is_direct(options) ? "direct" : "buffered", "sync", sync_method(options)));
     if (json_object_get(options, "rate_iops"))
         json_object_set_new(workload, "rate",
                             number_or_text(options, get_text(options, "rate_iops")));
+    add_refinements(workload, options);
     if (json_object_get(options, "size"))
         json_object_set_new(workload, "size", number_or_text(options, get_text(options, "size")));
     return workload;
@@ -109,20 +153,36 @@ static bool fits_job(const json_t *options, const json_t *job)
     bool has_others =
         (runtime_ms >= 100 && get_number(job, "job_runtime") > (clones + 0.25) * runtime_ms) ||
         !same_text(text_or(options, "name", name), name);
-    return !(has_others && is_on(options, "group_reporting")) &&
-           fits_direction(options, job, "read") && fits_direction(options, job, "write") &&
-           fits_direction(options, job, "trim");
+    /* That option is not always printed. Without it, only verifying adds time to a job's own. */
+    bool may_be_group = is_on(options, "group_reporting") || !json_object_get(options, "verify");
+    return !(has_others && may_be_group) && fits_direction(options, job, "read") &&
+           fits_direction(options, job, "write") && fits_direction(options, job, "trim");
 }
 
-json_t *fio_options(const json_t *document, const json_t *job)
+static json_t *stated_options(const json_t *document, const json_t *job)
 {
     json_t *options = must(json_object());
+    json_t *own = json_object_get(job, "job options");
     json_object_update(options, json_object_get(document, "global options"));
     json_object_del(options, "name");
-    json_object_update(options, json_object_get(job, "job options"));
-    bool is_known = json_object_size(options) && fits_job(options, job);
+    /* So that the job's own come last. */
+    if (json_object_get(own, "direct") || json_object_get(own, "buffered")) {
+        json_object_del(options, "direct");
+        json_object_del(options, "buffered");
+    }
+    json_object_update(options, own);
+    return options;
+}
+
+json_t *fio_options(const json_t *document, const json_t *job, bool *is_group)
+{
+    json_t *options = stated_options(document, job);
+    bool fits = fits_job(options, job);
+    bool is_stated = json_object_size(options);
+    if (is_group)
+        *is_group = is_stated && !fits;
     json_object_del(options, "name");
-    if (is_known)
+    if (is_stated && fits)
         return options;
     json_decref(options);
     return NULL;

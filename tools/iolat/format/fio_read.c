@@ -94,6 +94,11 @@ static bool read_direction(struct import *import, const struct place *direction,
         (is_sync ? fio_runtime_ms(job) : fio_milliseconds(direction->value, "runtime")) * MS;
     series->bytes = bytes_of(direction->value);
     fio_describe(options, &series->description);
+    if (!is_sync && fio_missed_the_disk(
+                        options, get_number(json_object_get(direction->value, "lat_ns"), "mean")))
+        result_warn(result, "served-from-cache",
+                    "fio's job %s did not measure a disk: its %ss cannot have reached a device.",
+                    get_text(job, "jobname"), direction->name);
     const char *latency = is_timed ? read_latency(direction, series, result) : "";
     if (latency && is_timed && !is_sync)
         import->has_latency[latency[0] == 'c'] = true;
@@ -125,7 +130,13 @@ static void read_failure(const json_t *job, struct result *result)
 
 static bool read_job(struct import *import, const struct place *job, struct result *result)
 {
-    json_t *options = fio_options(import->document->value, job->value);
+    bool is_group;
+    json_t *options = fio_options(import->document->value, job->value, &is_group);
+    if (is_group)
+        result_warn(result, "fio-group",
+                    "The workload of %s is not known. Its operations do not fit its options, as "
+                    "happens where fio prints only the last job's for a group.",
+                    get_text(job->value, "jobname"));
     bool good = require_type(job, JSON_OBJECT);
     if (good && json_object_get(job->value, "mixed") && !json_object_get(job->value, "read")) {
         good = refuse(job, "its reads and writes are mixed in one histogram");
@@ -212,7 +223,7 @@ static struct result *add_up_jobs(struct import *import)
 static json_t *describe_workload(const struct import *import)
 {
     const json_t *document = import->document->value;
-    json_t *first = fio_options(document, json_array_get(import->jobs.value, 0));
+    json_t *first = fio_options(document, json_array_get(import->jobs.value, 0), NULL);
     json_t *parts = must(json_object());
     bool alike = true;
     size_t index;
@@ -220,7 +231,7 @@ static json_t *describe_workload(const struct import *import)
     json_array_foreach(import->jobs.value, index, job) {
         if (fio_is_no_job(job))
             continue;
-        json_t *options = fio_options(document, job);
+        json_t *options = fio_options(document, job, NULL);
         alike = alike && (options == first || json_equal(options, first));
         json_object_set_new(parts, get_text(job, "jobname"), fio_workload(options));
         json_decref(options);

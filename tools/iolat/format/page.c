@@ -90,7 +90,8 @@ static json_t *warnings_json(const struct result *result)
 {
     json_t *list = must(json_array());
     EACH(warning, result->warnings)
-        if (!findings_tell(result, warning->message))
+        if (!findings_tell(result, warning->message) &&
+            !warnings_hold(result->findings, warning->code))
             json_array_append_new(list, notice_json(warning->code, warning->message));
     return list;
 }

@@ -1,9 +1,11 @@
 /* What the page says of a run beside its series: its slow operations, pauses and facts. */
 #include "analyse/details.h"
 #include "analyse/findings.h"
+#include "analyse/unlisted.h"
 #include "format/page.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 static json_t *details_json(const struct operation *op)
@@ -34,6 +36,25 @@ static json_t *operations_json(const struct result *result, struct operations li
                                         "stall", is_stall(result, op), "details", details_json(op),
                                         "waits", shape_json(&waits_shape, &op->waits_ns)));
     }
+    return json;
+}
+
+static json_t *unlisted_json(const struct result *result)
+{
+    json_t *json = must(json_array());
+    struct unlisted_stalls stalls = unlisted_stalls_of(result, MOST_PAGE_ROWS);
+    EACH(stall, stalls) {
+        struct extent extent = extent_of_stall(stall);
+        double from_ns = fmax(0, extent.from_ns);
+        if (stall->interval)
+            json_array_append_new(
+                json, json_pack("{so sf sf so}", "labels",
+                                shape_json(&labels_shape, &stall->series->labels), "start", from_ns,
+                                "length", extent.to_ns - from_ns, "latency",
+                                json_sprintf("%s%s", stall->is_rough ? "about " : "",
+                                             page_time(stall->latency_ns).text)));
+    }
+    free(stalls.items);
     return json;
 }
 
@@ -158,13 +179,13 @@ json_t *page_run(const struct result *result)
     if (result->program.arguments.count)
         subject = result->program.arguments.items[0];
     return must(json_pack(
-        "{so so so ss sI sI so so sI so so so}", "command", json_text(or_empty(result->command)),
+        "{so so so ss sI sI so so so sI so so so}", "command", json_text(or_empty(result->command)),
         "subject", json_text(or_empty(subject)), "host",
         json_text(or_empty(result->environment.host)), "started",
         result->started_unix_ns > 0 ? date_words(result->started_unix_ns).text : "", "merged",
         (json_int_t)result->merged.runs.value, "threshold", (json_int_t)threshold_ns(result),
-        "slowest", operations_json(result, result->slowest), "unfinished",
-        operations_json(result, result->unfinished), "stuck", (json_int_t)result->unfinished.count,
-        "pauses", pauses_json(result->pauses), "verdicts", verdicts_json(result->verdicts),
-        "sheets", sheets_json(result)));
+        "slowest", operations_json(result, result->slowest), "unlisted", unlisted_json(result),
+        "unfinished", operations_json(result, result->unfinished), "stuck",
+        (json_int_t)result->unfinished.count, "pauses", pauses_json(result->pauses), "verdicts",
+        verdicts_json(result->verdicts), "sheets", sheets_json(result)));
 }

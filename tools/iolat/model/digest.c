@@ -64,8 +64,14 @@ struct bounds digest_percentile(const struct digest *digest, double percent)
 struct bounds percentile_bounds(const iolat_hist *dense, const struct digest *digest,
                                 double percent)
 {
+    if (digest)
+        return digest_percentile(digest, percent);
+    iolat_layout layout = iolat_hist_layout(dense);
     int64_t ns = dense_percentile(dense, percent);
-    return digest ? digest_percentile(digest, percent) : (struct bounds){percent, ns, ns};
+    int64_t low_ns = iolat_layout_low_ns(layout, iolat_layout_index(layout, ns));
+    if (ns - low_ns > ns / WIDEST_BUCKET)
+        low_ns = max64(low_ns, iolat_hist_summary(dense).min_ns);
+    return (struct bounds){percent, ns - low_ns > ns / WIDEST_BUCKET ? low_ns : ns, ns};
 }
 
 bool digest_add(struct digest *sum, const struct digest *other)

@@ -5,7 +5,8 @@
 #include "model/hist.h"
 
 enum {
-    MOST_DIGEST_PERCENTILES = 32
+    MOST_DIGEST_PERCENTILES = 32,
+    WIDEST_BUCKET = 30 /* one figure stands for a bucket that is up to this part of it wide */
 };
 
 /* The least and the most that a percentile can be. */
@@ -32,7 +33,7 @@ bool digest_append(struct digest *digest, struct bounds bounds);
 /* Any percentile: it lies between the stated ones on either side of it. */
 struct bounds digest_percentile(const struct digest *digest, double percent);
 
-/* The digest's, or if that is NULL, the histogram's one figure. */
+/* The digest's, or if that is NULL, the histogram's: one figure, or a wide bucket's edges. */
 struct bounds percentile_bounds(const iolat_hist *dense, const struct digest *digest,
                                 double percent);
 

@@ -128,6 +128,9 @@ struct registry_facts {
 
 #define PARTIAL_COVERAGE "partial-coverage"
 
+/* An operation that is quicker than this never left memory. */
+#define INSTANT_NS (2 * US)
+
 struct coverage {
     struct labels unknown;
     struct real read, write;

@@ -12,9 +12,6 @@
 #define TOLERATED 0.05
 #define TOLERATED_COMMITS 0.01
 
-/* No queue of requests, and no FUSE server, answers this quickly. */
-#define INSTANT_NS (2 * US)
-
 /* A buffered write that takes longer may have synced itself, as under chattr +S. */
 #define UNSYNCED_WRITE_NS (10 * US)
 

@@ -9,6 +9,8 @@
 
 /* Even an idle machine keeps a thread from its CPU for a moment now and then. */
 #define WORTH_BLAMING_NS (10 * MS)
+/* One such wait for the disk is part of the tail, whatever else is. */
+#define LONG_WAIT_NS (100 * MS)
 
 int64_t incidents_add_slow(struct incidents *incidents, const struct slow_op *op)
 {
@@ -78,6 +80,7 @@ void incidents_report_slowest(struct incidents *incidents, const struct workload
                               struct watchdog *dog, struct tail tail, struct result *result)
 {
     int64_t most_lost_ns = 0;
+    int64_t most_own_ns = 0;
     int64_t total_ns = 0;
     int64_t off_cpu_ns = 0;
     bool stalled = false;
@@ -96,9 +99,10 @@ void incidents_report_slowest(struct incidents *incidents, const struct workload
         total_ns += op->latency_ns;
         off_cpu_ns += lost_ns;
         most_lost_ns = max64(most_lost_ns, lost_ns);
+        most_own_ns = max64(most_own_ns, op->latency_ns - lost_ns);
         if (!stalled && op->latency_ns - lost_ns >= workload->stall_ns) {
             stalled = true;
-            result_warn(result, "stall", "One %s stalled for %s%s, from %s.",
+            result_warn(result, "stall", "A %s stalled for %s%s, from %s.",
                         op_names[op->flight.type], time_words(op->latency_ns).text,
                         op->in_warmup ? " during the warm-up" : "", entry.time);
         }
@@ -107,6 +111,7 @@ void incidents_report_slowest(struct incidents *incidents, const struct workload
     /* Below the slowest few can lie a tail of the disk's own, or the backlog of a paced run. */
     bool explains_tail = (double)tail.off_cpu_ns > tail.excess_ns / 2 &&
                          most_lost_ns >= tail.longest_response_ns / 2;
+    explains_tail &= most_own_ns < max64(LONG_WAIT_NS, most_lost_ns / 10);
     /* Of the steps that find a sweep's capacity, only the rate is shown. */
     explains_tail &= !workload->swept || workload->step > 0;
     if (off_cpu_ns > total_ns / 2 && off_cpu_ns > WORTH_BLAMING_NS && explains_tail)

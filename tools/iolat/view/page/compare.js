@@ -5,6 +5,7 @@ const METRIC_TERMS = [
   ["failed", "The share of the operations that failed."],
   ["rested", "After a rest: A's slowest operation, and B's fastest."],
   ["within the noise", "It rose past the threshold, but chance could explain that."],
+  ["not known closely", "An input gives only a range for it, which could hide a rise."],
   ["too few samples", "There are too few operations to say whether it rose."],
 ];
 

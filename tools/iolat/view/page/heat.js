@@ -30,9 +30,9 @@ const columnsOf = (series) => (series.columns ??= unpackHeat(series.heat));
 const bucketEdges = (bucket) => [report.heatEdges[bucket], report.heatEdges[bucket + 1] ?? null];
 
 // The slow operations and the pauses that have a place on the axis. Each gets an id and a start.
-const marks = report.runs.flatMap(({ started, slowest, unfinished, pauses }, run) => {
+const marks = report.runs.flatMap(({ started, slowest, unlisted, unfinished, pauses }, run) => {
   const describe = (each, kind, words) =>
-    Object.assign(each, { run, kind, words, start: between(started, each.time) });
+    Object.assign(each, { run, kind, words, start: each.start ?? between(started, each.time) });
   const operation = (isUnfinished) => (each) => {
     const words = `${each.latency} ${nameOf(each)}${isUnfinished ? ", unfinished" : ""}`;
     return describe(each, each.stall ? "stall" : "slow", words);
@@ -40,6 +40,8 @@ const marks = report.runs.flatMap(({ started, slowest, unfinished, pauses }, run
   const all = [
     ...unfinished.map(operation(true)),
     ...slowest.map(operation(false)),
+    ...unlisted.map((each) =>
+      describe(each, "stall", `${each.latency} ${nameOf(each)}, somewhere in this time`)),
     ...pauses.map((each) => describe(each, "pause", `iolat paused for ${each.latency}`)),
   ];
   const placed = all.filter(({ start, length }) => start >= 0 && length >= 0);

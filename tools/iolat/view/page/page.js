@@ -30,7 +30,7 @@ const warnings = () =>
   report.warnings.map(({ code, message }) =>
     html("p", { class: "warning" }, html("strong", {}, `${code} `), sentence(message)));
 
-// A result's weighty warnings are among its findings. A comparison has none there.
+// A result's lesser warnings have a card of their own. A comparison's follow its findings.
 function findings() {
   const finding = ({ code, message, alarms }) => {
     const tone = ["pass", "undecided"].includes(code) ? code : alarms ? "alarm" : "";

@@ -114,7 +114,7 @@ class TimeAxis {
       plot.xAxis(starts, x, (start) => tickWords(start, SECOND));
     } else {
       const { start, end } = this.stretches[0];
-      const labels = Math.max(2, (plot.right - plot.left) / (end - start < SECOND ? 105 : 80));
+      const labels = Math.max(2, (plot.right - plot.left) / (end - start < SECOND ? 130 : 80));
       const step = timeStep((end - start) / labels);
       const ticks = evenTicks(sinceMidnight + start, sinceMidnight + end, step);
       plot.xAxis(ticks.map((tick) => tick - sinceMidnight), x, (tick) => tickWords(tick, step));
