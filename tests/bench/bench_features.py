@@ -144,7 +144,7 @@ def log_rows(scratch):
         yield row(case, [log], [sys.executable, "-c", inflate])
     if find("jq"):
         document = json.loads(plain.read_text())
-        for count in 1, 2000:
+        for count in 2, 2000:
             plain.write_text(json.dumps({**document, "jobs": document["jobs"] * count}, indent=2))
             yield row(
                 f"fio's plain JSON of {count:,} jobs (peer: jq empty)", [plain], ["jq", "empty"]

@@ -132,7 +132,7 @@ class Cell:
         return path
 
     def added_cost(self, scratch, where=""):
-        """What each harness adds to the bare loop. For writes, also what distinct data adds."""
+        """What each harness adds to the bare loop. For writes, also the least that iolat could."""
         path = self.ready(scratch)
         limit = {} if self.reads else {"distinct": lambda: self.bare(path, "distinct_loop")}
         got = interleave(
@@ -146,7 +146,7 @@ class Cell:
         case = f"{self}{where}: added to a bare loop, vs tuned fio"
         yield Row(case, "ns", added["ours"], added["fio"], goal=0.1)
         if limit:
-            case = "limit: what making each block distinct adds, vs tuned fio"
+            case = "limit: a loop that writes distinct blocks, and reaps at once"
             yield Row(case, "ns", added["distinct"], added["fio"])
 
     def cost(self, scratch, with_limit=False):
@@ -160,4 +160,9 @@ class Cell:
         best = min((got[name] for name in peers), key=sum)
         yield Row(f"{self}: vs fio's best", "ns/op", got["ours"], best, goal=1)
         if limit:
-            yield Row("limit: the bare loop, vs fio's best", "ns/op", got["bare"], best)
+            yield Row(
+                "limit: an untimed loop that does the same, vs fio's best",
+                "ns/op",
+                got["bare"],
+                best,
+            )

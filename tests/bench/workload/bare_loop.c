@@ -3,7 +3,8 @@
  * Usage: bare_loop FILE BLOCK_BYTES DEPTH READ_PERCENT SECONDS warm|direct. A depth of 0 means
  * pread and pwrite. Prints the nanoseconds that an operation took.
  * Built with TIMED, it also reads the clock and records, and does no more.
- * Built with DISTINCT, it instead makes each block new before writing it, as iolat does.
+ * Built with DISTINCT, it instead makes each block new before writing it, and sees each completion
+ * as soon as it can, as iolat does.
  */
 #include "../measure.h"
 #include "source/workload/buffer.h"
@@ -60,12 +61,17 @@ static bool draw_read(void)
     return read_percent == 100 || draw(100) < read_percent;
 }
 
+#ifdef DISTINCT
+#define IS_DISTINCT true
+#else
+#define IS_DISTINCT false
+#endif
+
 static inline char *to_write(char *data)
 {
-#ifdef DISTINCT
     static uint64_t keys;
-    buffer_refresh(&keys, data, block);
-#endif
+    if (IS_DISTINCT)
+        buffer_refresh(&keys, data, block);
     return data;
 }
 
@@ -96,6 +102,29 @@ static inline void check(const struct io_uring_cqe *cqe)
 {
     if (cqe->res != (int)block)
         errx(1, "I/O gave %d", cqe->res);
+}
+
+/* To time each operation, a loop cannot wait for the whole batch. It takes what has ended. */
+static unsigned prompt_round(void)
+{
+    static unsigned started;
+    while (started < depth)
+        queue(started++);
+    unsigned done = 0;
+    while (done < ROUND) {
+        io_uring_submit_and_wait(&ring, 1);
+        unsigned head;
+        unsigned seen = 0;
+        struct io_uring_cqe *cqe;
+        io_uring_for_each_cqe(&ring, head, cqe) {
+            check(cqe);
+            queue(cqe->user_data);
+            seen++;
+        }
+        io_uring_cq_advance(&ring, seen);
+        done += seen;
+    }
+    return done;
 }
 
 /* For the cache, the fastest way is whole batches. */
@@ -156,7 +185,10 @@ int main(int argc, char **argv)
     double end_ns = start_ns + strtod(argv[5], NULL) * 1e9;
     double done = 0;
     while (now_ns() < end_ns)
-        done += !depth ? sync_round() : direct ? refill_round() : batch_round();
+        done += !depth        ? sync_round()
+                : direct      ? refill_round()
+                : IS_DISTINCT ? prompt_round()
+                              : batch_round();
     printf("%f\n", (now_ns() - start_ns) / done);
     return 0;
 }
