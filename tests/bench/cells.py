@@ -3,7 +3,8 @@
 import json
 import os
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from statistics import median
 
 from harness import Row, interleave, minus
 from support import BUILD, IOLAT, find
@@ -40,6 +41,7 @@ class Cell:
     sync: str = "none"
     pattern: str = "random"
     size: int = 256 * MIB
+    seconds: float = SECONDS
 
     def __str__(self):
         def words(size):
@@ -71,7 +73,7 @@ class Cell:
             "engine": "io_uring" if self.depth else "sync",
             "depth": self.depth or 1,
             "block-size": self.block,
-            "duration": SECONDS,
+            "duration": self.seconds,
             **{name: getattr(self, name) for name in ("jobs", "cache", "sync", "pattern")},
             **({"read-percent": self.reads} if self.command == "mix" else {}),
         }
@@ -95,7 +97,7 @@ class Cell:
             "invalidate": int(self.cache == "cold"),
             "ioengine": "io_uring" if self.depth else "psync",
             "iodepth": self.depth or 1,
-            "runtime": f"{SECONDS * 1000:.0f}ms",
+            "runtime": f"{self.seconds * 1000:.0f}ms",
             "lat_percentiles": 1,
             "randrepeat": 0,
             **({self.sync: 1} if self.sync in ("fsync", "fdatasync") else {}),
@@ -122,7 +124,8 @@ class Cell:
     def bare(self, path, loop="bare_loop"):
         self.settle(path)
         program = BUILD / "tests/bench/workload" / loop
-        return float(output(program, path, self.block, self.depth, self.reads, SECONDS, self.cache))
+        words = self.block, self.depth, self.reads, self.seconds, self.cache
+        return float(output(program, path, *words))
 
     def ready(self, scratch):
         path = make_file(scratch, self.size)
@@ -134,18 +137,20 @@ class Cell:
     def added_cost(self, scratch, where=""):
         """What each harness adds to the bare loop. For writes, also the least that iolat could."""
         path = self.ready(scratch)
-        limit = {} if self.reads else {"distinct": lambda: self.bare(path, "distinct_loop")}
-        got = interleave(
-            2 * ROUNDS + 1,
-            ours=lambda: self.iolat(path)[0],
-            fio=lambda: self.fio(path)[0],
-            bare=lambda: self.bare(path),
-            **limit,
-        )
-        added = {name: minus(figures, got["bare"]) for name, figures in got.items()}
+        # The machine drifts by more than iolat adds, so each round is many short turns.
+        brief = replace(self, seconds=0.05)
+        turns = {"ours": lambda: brief.iolat(path)[0], "bare": lambda: brief.bare(path)}
+        if not self.reads:
+            turns["distinct"] = lambda: brief.bare(path, "distinct_loop")
+        added = {name: [] for name in (*turns, "fio")}
+        for _ in range(2 * ROUNDS + 1):
+            got = interleave(ROUNDS, **turns)
+            got["fio"] = [self.fio(path)[0]] * ROUNDS
+            for name, figures in got.items():
+                added[name].append(median(minus(figures, got["bare"])))
         case = f"{self}{where}: added to a bare loop, vs tuned fio"
         yield Row(case, "ns", added["ours"], added["fio"], goal=0.1)
-        if limit:
+        if not self.reads:
             case = "limit: a loop that writes distinct blocks, and reaps at once"
             yield Row(case, "ns", added["distinct"], added["fio"])
 

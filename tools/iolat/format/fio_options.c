@@ -42,7 +42,7 @@ static const char *block_size(const json_t *options)
 
 static const char *pattern(const json_t *options)
 {
-    return strncmp(get_text(options, "rw"), "rand", 4) == 0 ? "random" : "sequential";
+    return strstr(get_text(options, "rw"), "rand") ? "random" : "sequential";
 }
 
 /* The two options set one flag, so the later one holds. */
