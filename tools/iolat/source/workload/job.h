@@ -50,7 +50,10 @@ struct job {
     uint64_t read_odds; /* of 2^63 */
     enum op_type write_type;
     struct workload workload;
-    uint64_t keys; /* for buffer_refresh */
+    uint64_t keys;       /* for buffer_refresh */
+    int64_t block_bytes; /* in a buffer */
+    int64_t write_bytes; /* of a slot's write buffer, which can have several blocks */
+    int64_t fresh_bytes; /* of those, that have not been written yet */
     struct slot *slots;
     struct flight *flights;
 
@@ -135,20 +138,25 @@ static inline int64_t job_ahead_ns(struct job *job, iolat_time now)
     return max64(1, min64(min64(ahead_ns, 100 * MS), iolat_between_ns(now, job->deadline)));
 }
 
-/* Puts the next operation in a free slot. */
-static inline void job_choose(struct job *job, struct slot *slot)
+/* Puts the next operation in a free slot. True if it made new data, which takes a while. */
+static inline bool job_choose(struct job *job, struct slot *slot)
 {
     bool reads = !job->workload.writes ||
                  (job->workload.reads && random_next(&job->plan.random) >> 1 < job->read_odds);
     job->left--;
     slot->left = job->workload.block_size;
-    slot->data = reads ? slot->read_buffer : slot->write_buffer;
     flight_begin(slot->flight, reads ? OP_READ : job->write_type, plan_next_offset(&job->plan),
                  job->workload.block_size);
-    if (!reads)
-        buffer_refresh(&job->keys, slot->data, job->workload.block_size);
+    bool refreshes = !reads && !job->fresh_bytes;
+    if (refreshes) {
+        buffer_refresh(&job->keys, slot->write_buffer, job->write_bytes);
+        job->fresh_bytes = job->write_bytes;
+    }
+    slot->data =
+        reads ? slot->read_buffer : slot->write_buffer + (job->fresh_bytes -= job->block_bytes);
     if (IOLAT_UNLIKELY(job_is_paced(job)))
         pacer_assign(&job->pacer, &slot->pace);
+    return refreshes;
 }
 
 /* Starts its clock. Call it just before submitting. */
@@ -221,8 +229,8 @@ static inline __attribute__((always_inline)) bool job_complete(struct job *job, 
 }
 
 /*
- * The loop of an engine that does one step at a time, by perform. The end of one read is the start
- * of the next: only a few nanoseconds of counting lie between.
+ * The loop of an engine that does one step at a time, by perform. The end of one operation is the
+ * start of the next, where only a few nanoseconds of counting lie between.
  */
 static inline __attribute__((always_inline)) void
 job_run_in_turn(struct job *job, int64_t (*perform)(struct job *job, const struct slot *slot))
@@ -238,8 +246,7 @@ job_run_in_turn(struct job *job, int64_t (*perform)(struct job *job, const struc
             now = timer_now(timer);
             continue;
         }
-        job_choose(job, slot);
-        if (slot->flight->type != OP_READ)
+        if (job_choose(job, slot))
             now = timer_now(timer);
         job_start(job, slot, now);
         for (;;) {

@@ -193,8 +193,10 @@ static struct worker job_init(struct job *job, int64_t index, struct crew *crew)
     pacer_draw_exponential(&job->pacer);
     /* Reads and writes have buffers apart, or the target's own data would be written back. */
     int64_t block_bytes = buffer_block_bytes(w->block_size);
+    job->block_bytes = block_bytes;
+    job->write_bytes = block_bytes * workload_write_blocks(w);
     char *bytes = crew->buffer.bytes + index * workload_job_buffer_bytes(w);
-    for (int64_t i = 0; i < w->depth; i++, bytes += block_bytes * (w->reads + w->writes))
+    for (int64_t i = 0; i < w->depth; i++, bytes += block_bytes * w->reads + job->write_bytes)
         job->slots[i] =
             (struct slot){.flight = &job->flights[i],
                           .read_buffer = bytes,

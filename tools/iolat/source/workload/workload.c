@@ -111,9 +111,15 @@ int64_t workload_longest_ns(const struct workload *w)
     return w->goes_on ? LONGEST_TRIAL_NS : w->duration_ns;
 }
 
+int64_t workload_write_blocks(const struct workload *w)
+{
+    return !w->writes ? 0 : w->engine == &sync_engine && w->block_size <= 4 * KIB ? 4 : 1;
+}
+
 int64_t workload_job_buffer_bytes(const struct workload *w)
 {
-    return whole_pages(buffer_block_bytes(w->block_size) * (w->reads + w->writes) * w->depth);
+    int64_t blocks = (w->reads + workload_write_blocks(w)) * w->depth;
+    return whole_pages(buffer_block_bytes(w->block_size) * blocks);
 }
 
 const char *const op_names[OP_TYPES] = {"read", "write", "fsync", "commit"};

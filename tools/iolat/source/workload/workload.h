@@ -133,6 +133,12 @@ int64_t workload_longest_ns(const struct workload *workload);
 
 int64_t workload_job_buffer_bytes(const struct workload *workload);
 
+/*
+ * How many blocks a slot has to write from. Making them new needs a reading of the clock after it,
+ * so the sync engine has a few small ones, which are made together and still fit the CPU's cache.
+ */
+int64_t workload_write_blocks(const struct workload *workload);
+
 static inline int64_t workload_in_flight(const struct workload *workload)
 {
     return workload->depth * workload->jobs;
