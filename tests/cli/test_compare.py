@@ -58,6 +58,14 @@ def test_the_verdict_and_what_moved_come_first(iolat, tmp_path):
     assert lines[3].startswith("! Verdict: fail. Regression") and lines[-1] == "verdict: fail"
 
 
+def test_a_short_runs_tail_from_the_cpu_is_not_blamed_on_a_rough_input(iolat, tmp_path):
+    a = save(tmp_path / "a.json", make_series([10**5] * 5000))
+    excuse = [{"code": "scheduler-tail", "message": "It had no CPU."}]
+    b = save(tmp_path / "b.json", make_series([10**5] * 280 + [10**6] * 20), warnings=excuse)
+    text = iolat("compare", a, b, status=4).stdout
+    assert "within the noise" in text and "roughly" not in text and "closely" not in text
+
+
 @pytest.mark.parametrize(
     ("factor", "every", "flagged"), [(1, 1, 0), (1.04, 1, 0), (1.2, 1, TRIALS), (10, 25, TRIALS)]
 )

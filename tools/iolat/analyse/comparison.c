@@ -94,8 +94,9 @@ static void add_percentile(struct pair *pair, const struct sample samples[2], si
 
     struct judgement judgement = {.outcome = outcome};
     for (size_t side = 0; side < 2; side++) {
+        /* A few samples can prove a rise, even one that is then put down to the CPU. */
         bool shown =
-            outcome == OUTCOME_REGRESSION ||
+            outcome >= OUTCOME_NOISE ||
             iolat_percentile_supported(samples[side].series->hist->summary.count, gate.percent);
         struct bounds bounds = percentile_bounds(samples[side].hist, NULL, gate.percent);
         judgement.value[side] = shown && bounds_are_tight(bounds) ? (double)bounds.high_ns : NAN;
