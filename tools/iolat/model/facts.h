@@ -128,7 +128,7 @@ struct registry_facts {
 
 #define PARTIAL_COVERAGE "partial-coverage"
 
-/* An operation that is quicker than this never left memory. */
+/* No queue of requests, and no FUSE server, answers this quickly. */
 #define INSTANT_NS (2 * US)
 
 struct coverage {

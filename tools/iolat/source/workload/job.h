@@ -152,8 +152,9 @@ static inline bool job_choose(struct job *job, struct slot *slot)
         buffer_refresh(&job->keys, slot->write_buffer, job->write_bytes);
         job->fresh_bytes = job->write_bytes;
     }
-    slot->data =
-        reads ? slot->read_buffer : slot->write_buffer + (job->fresh_bytes -= job->block_bytes);
+    if (!reads)
+        job->fresh_bytes -= job->block_bytes;
+    slot->data = reads ? slot->read_buffer : slot->write_buffer + job->fresh_bytes;
     if (IOLAT_UNLIKELY(job_is_paced(job)))
         pacer_assign(&job->pacer, &slot->pace);
     return refreshes;
